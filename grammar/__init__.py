@@ -1,0 +1,1 @@
+"""The grammars, shipped as `qnnc.grammar`."""

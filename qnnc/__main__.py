@@ -1,0 +1,3 @@
+from qnnc.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""Where a search is measured: simulators and devices, behind one protocol."""

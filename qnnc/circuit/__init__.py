@@ -1,0 +1,1 @@
+"""Gates, their costs, and the circuits around an oracle."""

@@ -1,0 +1,21 @@
+"""The gates that circuits are made of."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+# (name, qubits, angle): a plain tuple, since circuits hold millions. The angle is 0.0 where the gate takes none.
+#   x z h s sdg t tdg p ry   on one qubit
+#   cx cz                    control first
+#   erase (a, b, target)     target holds a AND b, and is cleared by measurement: h; measure; if 1, cz a, b; reset
+Gate: TypeAlias = tuple[str, tuple[int, ...], float]
+
+_INVERSE_NAME = {"s": "sdg", "sdg": "s", "t": "tdg", "tdg": "t"}
+
+
+def inverse(gates: Sequence[Gate]) -> list[Gate]:
+    """The inverse of unitary gates."""
+    return [
+        (_INVERSE_NAME.get(name, name), qubits, -angle if angle else 0.0) for name, qubits, angle in reversed(gates)
+    ]

@@ -1,0 +1,1 @@
+"""Data files to exact tables, and the encoders."""

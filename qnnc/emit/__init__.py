@@ -1,0 +1,1 @@
+"""Circuits to OpenQASM text and to other frameworks' objects."""

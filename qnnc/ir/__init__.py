@@ -1,0 +1,1 @@
+"""The graph of sums and thresholds, and the passes that shrink it."""

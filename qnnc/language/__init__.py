@@ -1,0 +1,1 @@
+"""The checker: a syntax tree to a task."""

@@ -1,0 +1,1 @@
+"""Trained networks: saving, predicting and exporting."""

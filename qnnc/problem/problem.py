@@ -1,0 +1,52 @@
+"""What a search looks for: weights of a network that meet a goal on some rows."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qnnc.problem.network import Network
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Encoded rows. The true value of an input is `inputs[row, column] / scales[column]`."""
+
+    inputs: NDArray[Any]  # int64, or Python integers where those would overflow
+    scales: tuple[int, ...]
+    targets: NDArray[np.bool_]  # rows x outputs
+
+    def __len__(self) -> int:
+        return len(self.targets)
+
+
+@dataclass(frozen=True)
+class Penalty:
+    """What the score loses when one hidden node gives the same output on every row."""
+
+    layer: int
+    node: int
+    amount: int
+
+
+@dataclass(frozen=True)
+class Goal:
+    """Met when the score is at least `at_least`, and no more than `max_nonzero` weights are non-zero."""
+
+    metric: Literal["rows", "outputs"]
+    at_least: int
+    margin: Fraction = Fraction(0)  # an output scores only when its sum is also this far from its threshold
+    max_nonzero: int | None = None  # thresholds do not count
+    only_output: int | None = None  # score this output node alone
+    penalty: Penalty | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    network: Network
+    rows: Rows
+    goal: Goal

@@ -1,0 +1,1 @@
+"""Reversible steps on basis states, and their lowering to gates."""

@@ -1,0 +1,1 @@
+"""Exact classical simulation: counting, sampling and checking."""

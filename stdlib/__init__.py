@@ -1,0 +1,1 @@
+"""The standard modules and their data, shipped as `qnnc.stdlib`."""
