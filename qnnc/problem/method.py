@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any, TypeAlias
 
 
@@ -25,18 +25,36 @@ class Grover:
 class Bbht:
     """Search for an unknown number of solutions."""
 
+    schedule: str = option("textbook", "how each round's iterations are drawn", choices=("textbook", "uniform"))
+    calls: int | None = option(None, "give up after this many oracle calls a shot; 20 sqrt(N) by default", least=1)
+
 
 @dataclass(frozen=True)
 class Piecewise:
     """Search one node at a time."""
 
     epochs: int = option(100_000, "give up after this many node searches", least=1)
+    improve: bool = option(False, "go on past the goal, and keep the best network of all the epochs")
+    tolerance: int = option(1, "a step may lower the score by this much", least=0)
+    patience: int = option(30, "start afresh after this many epochs a node without a better score; 0: never", least=0)
+    penalty: int = option(1, "what a hidden node loses for giving one output on every row", least=0)
+    qubits: int = option(12, "the most weight qubits in a step; a wider node is searched a part at a time", least=1)
 
 
 @dataclass(frozen=True)
 class Best:
     """Find the highest score, by a rising goal."""
 
+    calls: int | None = option(None, "stop after this many oracle calls with no rise; 20 sqrt(N) by default", least=1)
+
 
 Method: TypeAlias = Grover | Bbht | Piecewise | Best
 METHODS: dict[str, type[Method]] = {"grover": Grover, "bbht": Bbht, "piecewise": Piecewise, "best": Best}
+
+
+def describe(method: Method) -> str:
+    """The method as a program would write it, less the options that are at their defaults."""
+    name = next(name for name, kind in METHODS.items() if isinstance(method, kind))
+    values = ((each, getattr(method, each.name)) for each in fields(method))
+    given = [f"{each.name} = {str(value).lower()}" for each, value in values if value != each.default]
+    return f"{name}({', '.join(given)})" if given else name
