@@ -1,6 +1,9 @@
 """Reversible steps: each permutes basis states, and its lowering may add a phase that its inverse takes away.
 
 A literal is `2 * qubit`, plus 1 for its negation.
+
+A circuit of n qubits may also name qubits from n up. Those are virtual: they start and end at 0 like any ancilla, but
+the lowering never stores them, and computes their value anew inside each step that reads it.
 """
 
 from __future__ import annotations
@@ -19,12 +22,13 @@ class Xor(NamedTuple):
 
 
 class And(NamedTuple):
-    """target ^= XOR(left) & XOR(right)."""
+    """target ^= (XOR(left) & XOR(right)) ^ XOR(also)."""
 
     target: int
     left: tuple[int, ...]
     right: tuple[int, ...]
     fresh: int = 0  # 1: the target is 0 before; -1: it is 0 after; 0: no promise
+    also: tuple[int, ...] = ()
 
 
 class Add(NamedTuple):
@@ -33,19 +37,26 @@ class Add(NamedTuple):
     register: tuple[int, ...]
     terms: tuple[Term, ...]
     constant: int
-    fresh: int = 0  # as for And
-    enters: bool = True  # False: the register is still in the phase basis from the Add before
-    leaves: bool = True  # False: it stays there for the next, and no step between may read it
+    fresh: int = 0  # 1: the register is 0 before, and enters the phase basis here
+    leaves: bool = False  # until an Add leaves the phase basis, no other step may read the register
+    borrowed: int | None = None  # a qubit in any state, left as it was, that makes a virtual term cheaper
 
 
 class TopBit(NamedTuple):
-    """target ^= bit `position` of (constant + sum(terms)), in two's complement, on no other qubit."""
+    """target ^= bit `position` of (constant + sum(terms)), in two's complement.
+
+    The terms name the qubits of `chain` as they would be after `chain[i] ^= chain[i - 1]`, for i = 1, 2, ... in turn.
+    """
 
     target: int
     terms: tuple[Term, ...]
     constant: int
     position: int
-    scratch: tuple[int, ...] = ()  # qubits that are 0 before and after, and make it cheaper
+    chain: tuple[int, ...] = ()
+    fresh: int = 0  # as for And
+    # Lower digits of the sum that the lowering stores, as (position, a qubit that is 0). No other step reads them.
+    digits: tuple[tuple[int, int], ...] = ()
+    keeps: bool = False  # the digits stay until the step is undone
 
 
 Step: TypeAlias = Xor | And | Add | TopBit
