@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+MOST_DIAGNOSTICS = 20
+WIDEST_EXCERPT = 120
 
 
 @dataclass(frozen=True)
@@ -39,7 +44,8 @@ class Diagnostic:
     suggestion: str = ""
 
     def to_json(self) -> dict[str, object]:
-        place = {"file": self.span.file, "line": self.span.line, "column": self.span.column} if self.span else {}
+        keys = ("file", "line", "column", "length") if self.span else ()
+        place = {key: getattr(self.span, key) for key in keys}
         return {"code": self.code.name, "message": self.message, **place, "suggestion": self.suggestion}
 
     def render(self) -> str:
@@ -47,10 +53,10 @@ class Diagnostic:
         if span := self.span:
             lines.append("  --> " + ":".join(str(part) for part in (span.file, span.line, span.column) if part))
             if span.text:
-                lines += [f"   | {span.text}", f"   | {' ' * (span.column - 1)}{'^' * span.length}"]
+                lines += _excerpt(span)
         if self.suggestion:
             lines.append(f"  help: {self.suggestion}")
-        return "\n".join(lines)
+        return "\n".join(map(printable, lines))
 
 
 class QnncError(Exception):
@@ -66,3 +72,75 @@ class QnncError(Exception):
 
     def __str__(self) -> str:
         return "\n\n".join(diagnostic.render() for diagnostic in self.diagnostics)
+
+
+class Collector:
+    """Gathers the errors of independent steps, so that several are reported at once."""
+
+    def __init__(self) -> None:
+        self.diagnostics: dict[Diagnostic, None] = {}
+
+    @contextmanager
+    def step(self) -> Iterator[None]:
+        try:
+            yield
+        except QnncError as error:
+            self.add(*error.diagnostics)
+
+    def add(self, *diagnostics: Diagnostic) -> None:
+        self.diagnostics.update(dict.fromkeys(diagnostics))
+        if len(self.diagnostics) >= MOST_DIAGNOSTICS or any(each.code.name == "limit" for each in diagnostics):
+            self.finish()
+
+    def finish(self) -> None:
+        if self.diagnostics:
+            raise QnncError(*list(self.diagnostics)[:MOST_DIAGNOSTICS])
+
+
+@contextmanager
+def located(span: Span | None) -> Iterator[None]:
+    """Give this place to the errors that have none."""
+    try:
+        yield
+    except QnncError as error:
+        raise QnncError(*(replace(each, span=each.span or span) for each in error.diagnostics)) from None
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """The nearest choice, or else the first few."""
+    from difflib import get_close_matches
+
+    by_folded = {choice.casefold(): choice for choice in choices}
+    if nearest := get_close_matches(word.casefold()[:WIDEST_EXCERPT], by_folded, n=1):
+        return f"did you mean {quoted(by_folded[nearest[0]])}?"
+    return f"choose from {listed(by_folded.values())}" if by_folded else ""
+
+
+def quoted(text: object) -> str:
+    return f"`{_clipped(str(text), 60)}`"
+
+
+def listed(words: Iterable[object], most: int = 12) -> str:
+    every = list(words)
+    return ", ".join(map(quoted, every[:most])) + (f" and {len(every) - most:,} more" if len(every) > most else "")
+
+
+def counted(amount: int, noun: str) -> str:
+    return f"{amount:,} {noun}{'s' * (amount != 1)}"
+
+
+def printable(text: str) -> str:
+    """One line that no terminal takes for a command: control characters are written as escapes."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def _clipped(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 3] + "..."
+
+
+def _excerpt(span: Span) -> list[str]:
+    start = max(span.column - 1, 0)
+    first = start - WIDEST_EXCERPT // 2 if start > WIDEST_EXCERPT - 20 else 0
+    text = _clipped(span.text[first:].replace("\t", " "), WIDEST_EXCERPT)
+    caret = " " * len(printable(text[: start - first])) + "^" * max(1, min(span.length, len(text) - start + first))
+    return [f"   | {text}", f"   | {caret}"] if span.column else [f"   | {text}"]

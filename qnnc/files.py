@@ -1,0 +1,128 @@
+"""Reading within a limit, and writing so that a failure leaves every existing file as it was."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeAlias
+
+from qnnc.diagnostics import Span
+from qnnc.errors import CANNOT_READ, CANNOT_WRITE, OVERWRITES_INPUT
+from qnnc.limits import Limit
+
+PathLike: TypeAlias = str | os.PathLike[str]
+# Text, bytes, or pieces of text that are written as they come.
+Content: TypeAlias = str | bytes | Iterable[str]
+
+
+def read_bytes(path: PathLike, limit: Limit, span: Span | None = None) -> bytes:
+    """`span` is where the file was named."""
+    place = span or Span(str(path))
+    try:
+        with Path(path).open("rb") as file:
+            status = os.fstat(file.fileno())
+            limit.check(status.st_size, place)
+            content = file.read() if stat.S_ISREG(status.st_mode) else file.read(limit.most + 1)
+    except (OSError, ValueError) as fault:
+        raise CANNOT_READ.error(f"cannot read {path}: {_reason(fault)}", span=span) from fault
+    limit.check(len(content), place)
+    return content
+
+
+def decode(content: bytes, path: PathLike) -> str:
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError as fault:
+        place = Span(str(path), content.count(b"\n", 0, fault.start) + 1)
+        raise CANNOT_READ.error(f"{path} is not UTF-8 text", "save it again as UTF-8", place) from fault
+
+
+def read_text(path: PathLike, limit: Limit, span: Span | None = None) -> str:
+    return decode(read_bytes(path, limit, span), path)
+
+
+def check_outputs(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike] = ()) -> None:
+    """Refuse outputs that cannot be written or would replace an input. Call it before long work."""
+    taken = {_identity(Path(path)): f"the input {path}" for path in inputs}
+    for path in (Path(output) for output in outputs if output is not None):
+        with _writing(path):
+            if _is_stream(path):
+                continue
+            if (identity := _identity(path)) in taken:
+                raise OVERWRITES_INPUT.error(f"writing {path} would replace {taken[identity]}", "choose another name")
+            taken[identity] = f"the output {path}"
+            real = _real(path)
+            if real.is_dir():
+                raise CANNOT_WRITE.error(f"cannot write {path}: it is a folder", "name a file")
+            if not real.parent.is_dir():
+                raise CANNOT_WRITE.error(f"cannot write {path}: its folder does not exist")
+            if not os.access(real.parent, os.W_OK) or (real.exists() and not os.access(real, os.W_OK)):
+                raise CANNOT_WRITE.error(f"cannot write {path}: permission denied")
+
+
+def write_file(path: PathLike, content: Content, inputs: Iterable[PathLike] = ()) -> None:
+    write_files([(path, content)], inputs)
+
+
+def write_files(
+    outputs: Mapping[Path, Content] | Iterable[tuple[PathLike, Content]], inputs: Iterable[PathLike] = ()
+) -> None:
+    """Write all the outputs or none: each is finished beside its place before any is moved in."""
+    pairs = outputs.items() if isinstance(outputs, Mapping) else outputs
+    contents = [(Path(path), content) for path, content in pairs]
+    check_outputs((path for path, _ in contents), inputs)
+    drafts: dict[Path, Path] = {}
+    try:
+        for path, content in contents:
+            with _writing(path):
+                if not _is_stream(path):
+                    drafts[path] = _real(path).with_name(f".qnnc-{os.urandom(8).hex()}.tmp")
+                _fill(drafts.get(path, path), content)
+        for path, draft in drafts.items():
+            with _writing(path):
+                if path.exists():
+                    draft.chmod(stat.S_IMODE(path.stat().st_mode))
+                draft.replace(_real(path))
+    finally:
+        for draft in drafts.values():
+            draft.unlink(missing_ok=True)
+
+
+def _fill(path: Path, content: Content) -> None:
+    with path.open("wb") as file:
+        for piece in [content] if isinstance(content, str | bytes) else content:
+            file.write(piece if isinstance(piece, bytes) else piece.encode(errors="backslashreplace"))
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as fault:
+        raise CANNOT_WRITE.error(f"cannot write {path}: {_reason(fault)}") from fault
+
+
+def _reason(fault: Exception) -> str:
+    return str(getattr(fault, "strerror", None) or fault).lower()
+
+
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
+def _is_stream(path: Path) -> bool:
+    """A device or a pipe, such as /dev/null, is written to and never replaced."""
+    return path.exists() and not path.is_file() and not path.is_dir()
+
+
+def _identity(path: Path) -> object:
+    """Equal for two names of one file, whether by links or by letter case."""
+    if not path.exists():
+        return _real(path)
+    status = path.stat()
+    return status.st_dev, status.st_ino
