@@ -1,0 +1,59 @@
+"""How long work tells of its progress, and how the commands draw it."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import TypeAlias
+
+# Called with what is being done, how much of it is done, and how much there is in all.
+Progress: TypeAlias = Callable[[str, int, int], None]
+
+SECONDS_BEFORE_BAR = 0.7
+SECONDS_BETWEEN_LINES = 10.0
+
+
+def silent(label: str, done: int, total: int) -> None:
+    """Report nothing: the library's default."""
+
+
+@contextmanager
+def on_stderr() -> Iterator[Progress]:
+    """A bar on a terminal, else a line now and then. Quick work shows nothing."""
+    with ExitStack() as stack:
+        yield _bar(stack) if sys.stderr.isatty() else _lines()
+
+
+def _lines() -> Progress:
+    last = time.monotonic()
+
+    def report(label: str, done: int, total: int) -> None:
+        nonlocal last
+        if time.monotonic() - last >= SECONDS_BETWEEN_LINES:
+            last = time.monotonic()
+            print(f"{label}: {done / max(total, 1):.0%}", file=sys.stderr)
+
+    return report
+
+
+def _bar(stack: ExitStack) -> Progress:
+    started = time.monotonic()
+    draw: Progress | None = None
+
+    def report(label: str, done: int, total: int) -> None:
+        nonlocal draw
+        if time.monotonic() - started >= SECONDS_BEFORE_BAR:
+            draw = draw or _open_bar(stack)
+            draw(label, done, total)
+
+    return report
+
+
+def _open_bar(stack: ExitStack) -> Progress:
+    from rich import console, markup, progress
+
+    bar = progress.Progress(console=console.Console(stderr=True), transient=True, redirect_stdout=False)
+    task = stack.enter_context(bar).add_task("")
+    return lambda label, done, total: bar.update(task, description=markup.escape(label), completed=done, total=total)

@@ -1,0 +1,108 @@
+"""A node's behaviours: many of its weight vectors fire on the same rows, and need be followed only once.
+
+A node's vectors are numbered in mixed radix, the first weight changing fastest.
+"""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from qnnc.problem.network import Node
+from qnnc.simulate.arrays import Array, merge_equal, pack, signed_type, slices, unpack
+from qnnc.simulate.vectors import numbered
+
+BLOCK = 1 << 19  # (vector, row) pairs that are worked on at once, so that they stay in cache
+KEPT_AS_FLOATS = 1 << 24  # a larger table is unpacked piece by piece
+
+
+@dataclass(frozen=True, eq=False)
+class Behaviours:
+    node: Node
+    rows: int
+    bars: int  # 1: does the node fire? 2, under a margin: is it above the lower edge, and is it on or above the upper?
+    packed: Array  # behaviours x words: a bit for each bar and row
+    counts: Array  # how many vectors behave so
+    nonzero: Array  # how many of their weights are not zero; 0 where behaviours are not told apart by that
+    members: Array  # the vectors' numbers, behaviour by behaviour
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    def passes(self, which: Array | slice) -> Array:
+        """These behaviours x bars x rows."""
+        return unpack(self.packed[which], self.bars * self.rows).reshape(-1, self.bars, self.rows)
+
+    def dot(self, amounts: Array, first: int = 0) -> Array:
+        """For each vector of amounts, and each behaviour from `first` on, the total over the bars that it passes."""
+        if len(self) * self.rows <= KEPT_AS_FLOATS:
+            return np.asarray(amounts @ self._floats[:, first:])
+        packed, size = self.packed[first:], self.bars * self.rows
+        return np.hstack([amounts @ unpack(packed[part], size).T for part in slices(len(packed), BLOCK / size)])
+
+    @cached_property
+    def _floats(self) -> Array:
+        return unpack(self.packed, self.bars * self.rows).T.astype(np.float32, order="C")
+
+    def draw(self, which: Array, rng: np.random.Generator) -> Array:
+        """A uniform member of each of these behaviours, as the ranks of its values."""
+        numbers = self.members[self._starts[which] + rng.integers(self.counts[which])]
+        return numbered([len(values) for values in self.node.values], numbers)
+
+    @cached_property
+    def _starts(self) -> Array:
+        return np.asarray(self.counts.cumsum() - self.counts)
+
+
+def behaviours(
+    node: Node, inputs: Array, scales: Sequence[int], margin: Fraction = Fraction(0), by_nonzero: bool = False
+) -> Behaviours:
+    """The node's behaviours on rows whose true values are `inputs / scales`."""
+    packed = np.concatenate([pack(block) for block in _firing_blocks(node, inputs, scales, margin)])
+    nonzero = np.zeros(node.space, np.int16)
+    if by_nonzero:
+        counted = [np.array([[value != 0] for value in values], np.int16) for values in node.values[:-1]]
+        nonzero = _all_sums([*counted, np.zeros((len(node.values[-1]), 1), np.int16)])[:, 0]
+    first, kind = merge_equal(packed, nonzero)
+    members = kind.argsort(kind="stable")
+    return Behaviours(node, len(inputs), 2 if margin else 1, packed[first], np.bincount(kind), nonzero[first], members)
+
+
+def _firing_blocks(node: Node, inputs: Array, scales: Sequence[int], margin: Fraction) -> Iterator[Array]:
+    """Every vector in turn, in blocks of vectors x (bars x rows): whether the node passes the bar on the row."""
+    factors, scale = whole_values(node, scales)
+    edge = math.ceil(margin * scale)
+    columns = [*inputs.T, np.ones(len(inputs), np.int64)]
+    sizes = [max(1, int(column.max(initial=0)), -int(column.min(initial=0))) for column in columns]
+    dtype = signed_type(edge + sum(size * max(1, *map(abs, each)) for size, each in zip(sizes, factors, strict=True)))
+    shares = [np.array(each, dtype)[:, None] * x.astype(dtype) for each, x in zip(factors, columns, strict=True)]
+    if margin:
+        shares = [np.hstack([share, share]) for share in shares]
+        shares[-1] += np.array([edge, 1 - edge], dtype).repeat(len(inputs))
+    split = 1
+    while split < len(shares) and math.prod(map(len, shares[: split + 1])) * len(inputs) <= BLOCK:
+        split += 1
+    fast = _all_sums(shares[:split])
+    for slow in itertools.product(*reversed(shares[split:])):
+        yield fast > -sum(slow)
+
+
+def whole_values(node: Node, scales: Sequence[int]) -> tuple[list[list[int]], int]:
+    """What each value adds to `(sum - threshold) * scale` for each unit of its input; and that scale."""
+    scale = math.lcm(*scales) * math.lcm(*(value.denominator for values in node.values for value in values))
+    units = [*(scale // each for each in scales), -scale]
+    pairs = zip(node.values, units, strict=True)
+    return [[value.numerator * unit // value.denominator for value in values] for values, unit in pairs], scale
+
+
+def _all_sums(shares: list[Array]) -> Array:
+    total = shares[0]
+    for share in shares[1:]:
+        total = (share[:, None] + total).reshape(len(share) * len(total), -1)
+    return total

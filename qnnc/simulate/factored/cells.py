@@ -1,0 +1,188 @@
+"""Search one layer before anything is known of the layers after it.
+
+The layer sorts the rows into cells, one for each pattern of its outputs. Later layers cannot tell a cell's rows apart,
+so the score is at most the sum of the cells' majorities, and the cells are all the rows that the next layer needs.
+Twins, the nodes that can change places, take their behaviours in rising order.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from qnnc.simulate.arrays import Array, merge_equal, slices
+from qnnc.simulate.factored.regrets import IN_CACHE, TailChoice
+from qnnc.simulate.factored.rules import Choices, Rules, TooWideError
+from qnnc.simulate.factored.tails import Tail, all_patterns
+from qnnc.simulate.factored.tree import Costs, Group, Ranks, States
+
+MOST_COUNTS = 1 << 26  # cells x columns x (behaviours + rows), for one state
+
+
+class Place(NamedTuple):
+    """A node, in the order of the search."""
+
+    choices: Choices
+    twins: list[int]  # itself included
+
+    @property
+    def rank(self) -> int:
+        return self.twins.index(self.choices.number)
+
+
+class Run(NamedTuple):
+    """What each state has chosen for the twins so far."""
+
+    behaviour: Array  # of the latest
+    length: Array  # how many have that behaviour
+    orders: Array  # in how many ways the behaviours can be dealt to those twins
+
+    def take(self, which: Array | slice) -> Run:
+        return Run(*(part[which] for part in self))
+
+
+def enter(rules: Rules, tail: Tail, depth: int, nodes: list[Choices], wants: Array, need: Array, room: Array) -> States:
+    """The states at the start of a layer. The layers before `tail.depth` are searched by cells."""
+    if depth == tail.depth:
+        return TailChoice(rules, tail, nodes, wants, need, room)
+    places = [Place(nodes[number], twins) for twins in _twins(rules, depth) for number in twins]
+    cells = len(all_patterns(2, len(nodes)))
+    if cells * wants.shape[1] * (len(places[-1].choices.table) + wants.shape[2]) > MOST_COUNTS:
+        raise TooWideError
+    start = np.zeros((len(need), wants.shape[2]), np.int16)
+    return Cells(rules, tail, depth, places, 0, wants, np.arange(len(need)), start, need, room, _no_run(len(need)))
+
+
+def _twins(rules: Rules, depth: int) -> list[list[int]]:
+    layer, following = rules.network.layers[depth : depth + 2]
+    kinds: dict[object, list[int]] = {}
+    for number, node in enumerate(layer.nodes):
+        outgoing = tuple(later.values[number] for later in following.nodes)
+        kinds.setdefault((node, outgoing, number == rules.penalised(depth)), []).append(number)
+    return sorted(kinds.values(), key=lambda twins: layer.nodes[twins[0]].space)
+
+
+def _no_run(states: int) -> Run:
+    return Run(np.zeros(states, np.int64), np.zeros(states, np.int64), np.ones(states, np.int64))
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """States that choose the behaviour of `places[done]`."""
+
+    rules: Rules
+    tail: Tail
+    depth: int
+    places: list[Place]
+    done: int
+    wants: Array  # starting states x columns x rows
+    origin: Array  # each state's starting state
+    cell: Array  # states x rows: the pattern so far, the first place highest
+    need: Array
+    room: Array
+    run: Run
+
+    def __len__(self) -> int:
+        return len(self.need)
+
+    @property
+    def closing(self) -> bool:
+        return self.done == len(self.places) - 1
+
+    @property
+    def costs(self) -> Costs:
+        (_, columns, rows), width = self.wants.shape, len(self.places[self.done].choices.table)
+        if not self.closing:
+            return Costs(width, 5 * width, 60 + 2 * rows, 64 + 4 * rows)
+        counts = columns << self.done
+        tried = width - float(self.run.behaviour.mean())
+        branch = counts * (rows / 2 + tried * (0.8 + rows / 50))
+        return Costs(width, branch, 200 + 6 * (columns * rows + counts), 8 * (columns * rows + 2 * counts))
+
+    def take(self, which: Array | slice) -> Cells:
+        origin, cell, need, room = (part[which] for part in (self.origin, self.cell, self.need, self.room))
+        return replace(self, origin=origin, cell=cell, need=need, room=room, run=self.run.take(which))
+
+    def tally(self) -> None:
+        return None
+
+    def branch(self) -> tuple[Array, Array]:
+        _, table, forfeit = self.places[self.done].choices
+        kept = np.arange(len(table)) >= self.run.behaviour[:, None]
+        if self.rules.meeting:
+            kept &= table.nonzero <= self.room[:, None]
+        if self.rules.meeting and self.closing:
+            counts = self.wants.shape[1] << self.done
+            for part in slices(len(self), 2 * IN_CACHE / counts / (len(table) + table.rows)):
+                first = int(self.run.behaviour[part].min())
+                kept[part, first:] &= self._majorities(part, first) >= self.need[part, None] + forfeit[first:]
+        # In order of behaviour, so that neighbours skip the same behaviours of the next twin.
+        choice, state = np.nonzero(kept.T)
+        return state, choice
+
+    def _majorities(self, part: slice, first: int) -> Array:
+        """States x behaviours from `first` on: the score if each cell got what most of its rows want."""
+        table, (groups, options, _) = self.places[self.done].choices.table, self.rules.options.shape
+        inside = (self.cell[part] == np.arange(1 << self.done, dtype=np.int16)[:, None, None]).astype(self.wants.dtype)
+        wants = self.wants[self.origin[part]].reshape(-1, groups, options, 1, table.rows).transpose(2, 1, 3, 0, 4)
+        rows = np.multiply(wants, inside, order="C").reshape(-1, table.rows)
+        fired = table.dot(rows, first)
+        quiet = (rows @ np.ones(table.rows, rows.dtype))[:, None] - fired
+        shape = (options, -1, part.stop - part.start, len(table) - first)
+        return np.asarray((fired.reshape(shape).max(axis=0) + quiet.reshape(shape).max(axis=0)).sum(axis=0))
+
+    def _run_after(self, state: Array, choice: Array) -> Run:
+        before = self.run.take(state)
+        length = np.where(choice == before.behaviour, before.length + 1, 1)
+        return Run(choice, length, before.orders * (self.places[self.done].rank + 1) // length)
+
+    def ways(self, state: Array, choice: Array) -> Array:
+        (number, table, _), twins = self.places[self.done]
+        ways = table.counts[choice]
+        if number == twins[-1]:
+            ways *= self._run_after(state, choice).orders
+        return ways.astype(self.rules.integer, copy=False)
+
+    def follow(self, state: Array, choice: Array) -> Iterator[Group]:
+        (number, table, forfeit), twins = self.places[self.done]
+        moved = replace(
+            self,
+            done=self.done + 1,
+            origin=self.origin[state],
+            cell=2 * self.cell[state] + table.passes(choice)[:, 0],
+            need=self.need[state] + forfeit[choice],
+            room=self.room[state] - table.nonzero[choice],
+            run=_no_run(len(state)) if number == twins[-1] else self._run_after(state, choice),
+        )
+        every = np.arange(len(state))
+        yield from moved._next_layer() if self.closing else [Group(every, every, moved)]
+
+    def _next_layer(self) -> Iterator[Group]:
+        rules, depth, columns = self.rules, self.depth + 1, self.wants.shape[1]
+        patterns = all_patterns(2, self.done)[:, np.argsort([place.choices.number for place in self.places])]
+        bins = np.arange(len(self) * columns).reshape(-1, columns, 1) * len(patterns) + self.cell[:, None]
+        wants = np.bincount(bins.ravel(), self.wants[self.origin].ravel(), len(self) * columns * len(patterns))
+        wants = wants.astype(self.wants.dtype).reshape(len(self), columns, -1)
+        occupied = wants.any(axis=1)
+        # A node has far fewer behaviours on the occupied cells alone, and only there is it constant or not.
+        apart = depth < rules.last or rules.penalised(depth) is not None
+        kind = merge_equal(occupied)[1] if apart else np.zeros(len(self), np.intp)
+        for edges in np.split(kind.argsort(kind="stable"), np.bincount(kind).cumsum()[:-1]):
+            used = np.flatnonzero(occupied[edges].any(axis=0))
+            parts = wants[edges][:, :, used], self.need[edges], self.room[edges]
+            first, ends = merge_equal(*parts)
+            nodes = rules.choices(depth, rules.signal(depth, patterns[used]))
+            states = enter(rules, self.tail, depth, nodes, *(part[first] for part in parts))
+            yield Group(edges, ends, states, rules.table_work(depth, len(used)))
+
+    def assign(self, choice: Array, shots: Array, ranks: Ranks, rng: np.random.Generator) -> None:
+        (number, table, _), twins = self.places[self.done]
+        here, after = ranks[self.depth], ranks[self.depth + 1]
+        here[shots, number] = table.draw(choice, rng)
+        if number == twins[0]:
+            each, dealt = shots[:, None], rng.permuted(np.tile(twins, (len(shots), 1)), axis=1)
+            here[each, twins] = here[each, dealt]
+            after[each, :, twins] = after[each, :, dealt]

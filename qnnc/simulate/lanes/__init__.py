@@ -1,0 +1,1 @@
+"""Run a circuit on many weight vectors at once, one bit a lane."""

@@ -1,0 +1,51 @@
+"""Good weight vectors by simulated annealing, one chain a lane. It proves nothing, but gives probes and a bound."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from qnnc.problem.problem import Problem
+from qnnc.simulate.arrays import Array, unpack
+from qnnc.simulate.lanes.netlist import Netlist
+from qnnc.simulate.lanes.reference import reference
+from qnnc.simulate.lanes.running import GATE_LANES_PER_NANOSECOND, as_planes, run
+from qnnc.simulate.vectors import as_bits, mutated, radices, uniform
+from qnnc.simulate.work import SECOND
+
+CHAINS = 2048
+WORK = 2 * SECOND
+HOT, COLD = 0.015, 0.002  # the temperature, as a share of the rows
+STEPS_BETWEEN_CULLS = 100
+
+
+def anneal(problem: Problem, rng: np.random.Generator) -> Array:
+    """The best vector that each chain saw, as ranks, best first."""
+    network, goal, sizes = problem.network, problem.goal, radices(problem.network)
+    netlist = Netlist(network.weight_qubits)
+    meaning = reference(netlist, problem)
+    forfeit = goal.penalty.amount if goal.penalty else 0
+    width = (problem.rows.targets.size + forfeit + len(sizes)).bit_length()
+    counted = [] if goal.max_nonzero is None else meaning.nonzero
+    program = netlist.program([*netlist.total(meaning.score, forfeit, width), *netlist.total(counted, 0, width)])
+
+    def merit(ranks: Array) -> Array:
+        bits = unpack(run(program, as_planes(as_bits(sizes, ranks)), compiled=True)[0], CHAINS)
+        score, nonzero = (1 << np.arange(width)) @ bits.reshape(2, width, CHAINS)
+        return np.asarray(score - (np.maximum(nonzero - (goal.max_nonzero or 0), 0) << width))
+
+    now = uniform(network, rng, CHAINS).astype(np.min_scalar_type(max(sizes)))
+    held = merit(now)
+    best, most = now.copy(), held.copy()
+    step_work = CHAINS * (150 + 3 * network.weight_qubits + len(program.gates) / GATE_LANES_PER_NANOSECOND)
+    for step, heat in enumerate(np.geomspace(HOT, COLD, int(WORK / step_work))):
+        moved = mutated(sizes, now, rng)
+        found = merit(moved)
+        taken = found - held >= -heat * len(problem.rows) * rng.exponential(size=CHAINS)
+        now[taken], held[taken] = moved[taken], found[taken]
+        better = held > most
+        best[better], most[better] = now[better], held[better]
+        if step % STEPS_BETWEEN_CULLS == 0:
+            order = held.argsort(kind="stable")
+            worst, fittest = order[: CHAINS // 4], order[-CHAINS // 4 :]
+            now[worst], held[worst] = now[fittest], held[fittest]
+    return best[(-most).argsort(kind="stable")].astype(np.int64)

@@ -1,0 +1,41 @@
+"""Count by running the compiled oracle's steps on every weight vector."""
+
+from __future__ import annotations
+
+import math
+from concurrent.futures import Executor
+from functools import partial
+
+from qnnc.problem.network import Network, qubits_for
+from qnnc.problem.problem import Problem
+from qnnc.progress import Progress
+from qnnc.simulate.lanes.netlist import Netlist
+from qnnc.simulate.lanes.running import GATE_LANES_PER_NANOSECOND
+from qnnc.simulate.lanes.sweeping import Sweeps
+from qnnc.simulate.lanes.tracing import trace
+from qnnc.simulate.vectors import radices
+from qnnc.simulate.work import SECOND, Count, Meter, Plan
+
+SYNTHESIS_WORK = 50_000  # for each gate
+
+
+def least_lanes_work(network: Network, distinct_rows: int) -> float:
+    """A low guess, with no synthesis: one gate for every second weight qubit on each row."""
+    if network.space.bit_length() > 256:
+        return math.inf
+    gates = distinct_rows * (1 + sum(qubits_for(values) for _, values in network.slots()) / 2)
+    return SECOND / 2 + gates * (SYNTHESIS_WORK + network.space / GATE_LANES_PER_NANOSECOND)
+
+
+def plan_lanes(problem: Problem, meeting: bool = True) -> Plan:
+    from qnnc.synth.choosing import synthesize
+
+    netlist = Netlist(problem.network.weight_qubits)
+    marks = trace(netlist, synthesize(problem, "t")).marks
+    sweeps = Sweeps(netlist.program([marks ^ (not meeting)]), radices(problem.network))
+
+    def count(meter: Meter, executor: Executor | None, progress: Progress) -> Count:
+        tally = sweeps.tally(executor, progress, "counting")
+        return Count(int(tally.sum()), "the compiled oracle on every code", partial(sweeps.draw, tally, 0))
+
+    return Plan(sweeps.work, count)

@@ -1,0 +1,76 @@
+"""What reversible steps do to basis states, as a netlist."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from qnnc.reversible.steps import Add, And, Step, Term, TopBit, Xor
+from qnnc.simulate.lanes.netlist import FALSE, TRUE, Netlist
+from qnnc.synth.computation import Computation
+
+
+@dataclass(frozen=True)
+class Trace:
+    marks: int  # the signal of the oracle's phase
+    faults: dict[int, str]  # signals that must never be 1, each with what it would mean
+
+
+def trace(netlist: Netlist, computation: Computation) -> Trace:
+    state = _State(netlist)
+    for number, step in enumerate(computation.steps):
+        state.apply(step, number)
+    for qubit in computation.spare:
+        state.promise_zero([qubit], f"qubit {qubit} is lent out between the halves, but is not 0 there")
+    marks = FALSE if computation.results is None else netlist.all(state.read(computation.results))
+    return Trace(marks, state.faults)
+
+
+class _State:
+    def __init__(self, netlist: Netlist) -> None:
+        self.netlist = netlist
+        self.qubits = defaultdict(int, enumerate(netlist.inputs))
+        self.faults: dict[int, str] = {}
+
+    def read(self, literals: Iterable[int]) -> list[int]:
+        return [self.qubits[literal >> 1] ^ literal & 1 for literal in literals]
+
+    def promise_zero(self, qubits: Iterable[int], meaning: str) -> None:
+        for qubit in qubits:
+            if self.qubits[qubit] != FALSE:
+                self.faults.setdefault(self.qubits[qubit], meaning)
+                # Where the promise fails the fault is reported, so the steps after may rely on it.
+                self.qubits[qubit] = FALSE
+
+    def _terms(self, terms: Iterable[Term]) -> list[tuple[int, int]]:
+        return [(coefficient, self.netlist.all(self.read(literals))) for coefficient, literals in terms]
+
+    def apply(self, step: Step, number: int) -> None:
+        netlist, qubits = self.netlist, self.qubits
+        if isinstance(step, Xor):
+            flip = TRUE if step.literal is None else self.read([step.literal])[0]
+            qubits[step.target] = netlist.xor(qubits[step.target], flip)
+            return
+        written = step.register if isinstance(step, Add) else (step.target,)
+        if step.fresh > 0:
+            self.promise_zero(written, f"step {number} needs its target at 0, and it is not")
+        if isinstance(step, And):
+            left, right, also = (netlist.parity(self.read(part)) for part in (step.left, step.right, step.also))
+            qubits[step.target] = netlist.add(FALSE, left, right, netlist.xor(qubits[step.target], also))[1]
+        elif isinstance(step, TopBit):
+            qubits[step.target] = netlist.xor(qubits[step.target], self._top_bit(step))
+        else:
+            held = [(1 << place, qubits[qubit]) for place, qubit in enumerate(written)]
+            bits = netlist.total([*held, *self._terms(step.terms)], step.constant, len(written))
+            qubits.update(zip(written, bits, strict=True))
+        if step.fresh < 0:
+            self.promise_zero(written, f"step {number} should leave its target at 0, and does not")
+
+    def _top_bit(self, step: TopBit) -> int:
+        before = {qubit: self.qubits[qubit] for qubit in step.chain}
+        for earlier, qubit in zip(step.chain, step.chain[1:], strict=False):
+            self.qubits[qubit] = self.netlist.xor(self.qubits[qubit], self.qubits[earlier])
+        terms = self._terms(step.terms)
+        self.qubits.update(before)
+        return self.netlist.total(terms, step.constant, step.position + 1)[-1]

@@ -1,0 +1,75 @@
+"""Independent pieces of work, on this machine's cores or on any `concurrent.futures` executor."""
+
+from __future__ import annotations
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import TypeVar
+
+from qnnc.extras import require
+from qnnc.progress import Progress, silent
+from qnnc.simulate.errors import NO_SCHEDULER
+
+Shard = TypeVar("Shard")
+Result = TypeVar("Result")
+
+# How many shards wait on an executor at once: enough for a large cluster, and no burden to its scheduler.
+IN_FLIGHT = 1024
+SECONDS_TO_CONNECT = 5
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def open_executor(scheduler: str | None) -> Iterator[Executor | None]:
+    """The Dask cluster at this address. With no address, None, which stands for this machine's cores."""
+    if scheduler is None:
+        yield None
+        return
+    distributed = require("distributed", "dask")
+    try:
+        client = distributed.Client(scheduler, timeout=SECONDS_TO_CONNECT, set_as_default=False)
+    except (OSError, ValueError) as fault:
+        raise NO_SCHEDULER.error(
+            f"no Dask scheduler answers at {scheduler}", "give the address that `dask scheduler` prints"
+        ) from fault
+    with client:
+        yield client.get_executor(pure=False)
+
+
+def map_shards(
+    work: Callable[[Shard], Result],
+    shards: Sequence[Shard],
+    executor: Executor | None = None,
+    progress: Progress = silent,
+    label: str = "working",
+) -> Iterator[Result]:
+    """`work(shard)` for each shard, in order, so that the result does not depend on the number of workers.
+
+    `work` must pickle, and may run twice if a worker is lost. The default executor is threads, which suits work that
+    releases the interpreter's lock. Closing the iterator cancels what has not started.
+    """
+    if executor is None and len(shards) <= 1:
+        yield from map(work, shards)
+    elif executor is None:
+        from threadpoolctl import threadpool_limits
+
+        # The shards fill the cores, so threads inside a matrix product would only contend with them.
+        with threadpool_limits(1, "blas"), ThreadPoolExecutor(cores()) as threads:
+            yield from map_shards(work, shards, threads, progress, label)
+    else:
+        waiting: deque[Future[Result]] = deque()
+        try:
+            for done in range(len(shards)):
+                waiting.extend(executor.submit(work, shard) for shard in shards[done + len(waiting) : done + IN_FLIGHT])
+                result = waiting.popleft().result()
+                progress(label, done + 1, len(shards))
+                yield result
+        finally:
+            for future in waiting:
+                future.cancel()

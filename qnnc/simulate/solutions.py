@@ -1,0 +1,115 @@
+"""How many weight vectors meet a goal, and uniform draws of them: by behaviours or by lanes, whichever is cheaper."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+from functools import cache, partial
+
+import numpy as np
+
+from qnnc.problem.network import Weights
+from qnnc.problem.problem import Problem
+from qnnc.progress import Progress, silent
+from qnnc.simulate.arrays import Array
+from qnnc.simulate.factored.planning import Tables
+from qnnc.simulate.lanes.planning import least_lanes_work, plan_lanes
+from qnnc.simulate.vectors import as_weights, meeting, uniform
+from qnnc.simulate.work import COUNTING_SECONDS, OVERRUN, SECOND, Count, Meter, Plan, past_limit
+
+RARE = 256  # misses rarer than one in this many are counted and drawn like solutions, not found by trying
+
+
+@dataclass(frozen=True, eq=False)
+class Solutions:
+    problem: Problem
+    hits: Count
+    misses: Callable[[], Count]
+
+    @property
+    def space(self) -> int:
+        return self.problem.network.space
+
+    @property
+    def count(self) -> int:
+        return self.hits.total
+
+    def draw(self, rng: np.random.Generator, shots: int = 1, meeting: bool = True) -> list[Weights]:
+        """Independent, uniform solutions; or, with `meeting` false, vectors that are not solutions."""
+        if not shots:
+            return []
+        return as_weights(self.problem.network, self.hits.draw(rng, shots) if meeting else self._missing(rng, shots))
+
+    def _missing(self, rng: np.random.Generator, shots: int) -> Array:
+        if (self.space - self.count) * RARE < self.space:
+            return self.misses().draw(rng, shots)
+        found = uniform(self.problem.network, rng, 0)
+        while len(found) < shots:
+            tried = uniform(self.problem.network, rng, (shots - len(found)) * self.space // (self.space - self.count))
+            found = np.vstack([found, tried[~meeting(self.problem, tried)]])
+        return found[:shots]
+
+
+class Counter:
+    """Counts one problem for any score, and keeps what those counts share. `seconds` limits the work of each."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        executor: Executor | None = None,
+        progress: Progress = silent,
+        seconds: float = COUNTING_SECONDS,
+    ) -> None:
+        self.problem, self.executor, self.progress, self.limit = problem, executor, progress, seconds * SECOND
+        self.tables = Tables(problem)
+        self._plans: dict[tuple[int, bool], Plan] = {}
+        self._solutions: dict[int, Solutions] = {}
+
+    def serves(self, problem: Problem) -> bool:
+        """Whether that problem differs from this one in the score that it asks for alone."""
+        mine = self._asking(problem.goal.at_least)
+        return problem.rows is mine.rows and problem.goal == mine.goal and problem.network == mine.network
+
+    def _asking(self, at_least: int) -> Problem:
+        return replace(self.problem, goal=replace(self.problem.goal, at_least=at_least))
+
+    def plan(self, at_least: int, meeting: bool = True) -> Plan:
+        if (at_least, meeting) not in self._plans:
+            self._plans[at_least, meeting] = self._cheapest(self._asking(at_least), meeting)
+        return self._plans[at_least, meeting]
+
+    def _cheapest(self, problem: Problem, meeting: bool) -> Plan:
+        goal, network = problem.goal, problem.network
+        if meeting and goal.at_least > self.tables.ceiling:
+            return _evident(problem, 0)
+        if meeting and goal.max_nonzero is None and goal.at_least <= (-goal.penalty.amount if goal.penalty else 0):
+            return _evident(problem, network.space)
+        factored = self.tables.plan(goal.at_least, meeting)
+        least = least_lanes_work(network, self.tables.distinct_rows)
+        lanes = plan_lanes(problem, meeting) if least < min(factored.work, self.limit) else Plan(least, None)
+        return min(factored, lanes, key=lambda plan: plan.work)
+
+    def _count(self, at_least: int, meeting: bool) -> Count:
+        work, count = self.plan(at_least, meeting)
+        if count is None or work > self.limit:
+            raise past_limit(work, self.limit)
+        return count(Meter(OVERRUN * self.limit), self.executor, self.progress)
+
+    def solutions(self, at_least: int) -> Solutions:
+        if at_least not in self._solutions:
+            misses = cache(partial(self._count, at_least, meeting=False))
+            self._solutions[at_least] = Solutions(self._asking(at_least), self._count(at_least, meeting=True), misses)
+        return self._solutions[at_least]
+
+
+def _evident(problem: Problem, total: int) -> Plan:
+    """Of no vector, or of all."""
+    return Plan(0, lambda *_: Count(total, "the bounds of the score", partial(uniform, problem.network)))
+
+
+def find_solutions(
+    problem: Problem, executor: Executor | None = None, progress: Progress = silent, seconds: float = COUNTING_SECONDS
+) -> Solutions:
+    """Raises the work-limit error at once where the count would take more than `seconds` of one core."""
+    return Counter(problem, executor, progress, seconds).solutions(problem.goal.at_least)

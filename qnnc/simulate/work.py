@@ -1,0 +1,61 @@
+"""Plans for counting, and the limit on their work.
+
+Work is in nominal nanoseconds: what one core of a recent machine would take, by formula.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from qnnc.diagnostics import QnncError
+from qnnc.progress import Progress
+from qnnc.simulate.arrays import Array
+from qnnc.simulate.errors import WORK_LIMIT
+
+SECOND = 1e9
+COUNTING_SECONDS = 120
+VERIFYING_SECONDS = 400  # past it, verifying samples
+SHARD_WORK = SECOND / 10
+MOST_SHARDS = 1024
+OVERRUN = 3  # how far a count may pass the limit before it is stopped, where its estimate was too low
+
+
+def shard_count(work: float) -> int:
+    return max(1, min(MOST_SHARDS, int(work / SHARD_WORK)))
+
+
+def past_limit(work: float, limit: float) -> QnncError:
+    needed = f"about {work / SECOND:.3g} seconds of one core" if math.isfinite(work) else "too long"
+    return WORK_LIMIT.error(f"counting the solutions would take {needed}, past the limit of {limit / SECOND:g} seconds")
+
+
+@dataclass
+class Meter:
+    limit: float = math.inf
+    spent: float = 0
+
+    @property
+    def left(self) -> float:
+        return self.limit - self.spent
+
+    def charge(self, work: float) -> None:
+        self.spent += work
+        if self.spent > self.limit:
+            raise WORK_LIMIT.error("counting the solutions takes far more work than was estimated, and than the limit")
+
+
+class Count(NamedTuple):
+    total: int
+    way: str  # how it was counted, in words
+    draw: Callable[[np.random.Generator, int], Array]  # so many uniform vectors, as ranks
+
+
+class Plan(NamedTuple):
+    work: float
+    count: Callable[[Meter, Executor | None, Progress], Count] | None  # None: known to be out of reach
