@@ -9,11 +9,13 @@ from fractions import Fraction
 
 import numpy as np
 
-from qnnc.errors import LIMIT
+from qnnc.limits import Limit
 
 PLAIN = ((math.pi, math.pi),)
 FIXED_POINT_SUCCESS = 0.99
-MAX_FIXED_POINT_ITERATIONS = 1_000_000
+FIXED_POINT_ITERATIONS = Limit(
+    1_000_000, "iterations in a fixed-point search", "raise at_least, or use `bbht`, which also needs no count"
+)
 
 
 @dataclass(frozen=True)
@@ -72,12 +74,8 @@ def fixed_point_schedule(at_least: int, space: int) -> Schedule:
         return Schedule(0)
     reach = math.acosh((1 - FIXED_POINT_SUCCESS) ** -0.5)
     rate = math.atanh(math.sqrt(at_least / space))
-    if reach > rate * (2 * MAX_FIXED_POINT_ITERATIONS + 1):
-        raise LIMIT.error(
-            f"a fixed-point search for {at_least:,} solutions needs more than {MAX_FIXED_POINT_ITERATIONS:,} "
-            "iterations, each with phases of its own",
-            "raise at_least, or use `bbht`, which also needs no count",
-        )
+    if reach > rate * (2 * FIXED_POINT_ITERATIONS.most + 1):
+        raise FIXED_POINT_ITERATIONS.error()
     iterations = math.ceil((reach / rate - 1) / 2)
     length = 2 * iterations + 1
     turns = np.tan(2 * np.pi * np.arange(1, iterations + 1) / length) * math.tanh(reach / length)

@@ -1,0 +1,197 @@
+"""The one reader of measurements, live or saved. An outcome is a number whose lowest bit is the result's bit 0."""
+
+from __future__ import annotations
+
+import base64
+import io
+import re
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from qnnc.backends.errors import BAD_RESULTS
+from qnnc.circuit.circuit import Circuit
+from qnnc.diagnostics import QnncError, counted, did_you_mean, quoted
+from qnnc.emit.writer import RESULT
+from qnnc.errors import BAD_OPTION
+from qnnc.limits import Limit
+
+UNPACKED_BYTES = Limit(1 << 28, "bytes of measurements, once unpacked", "save the counts instead")
+
+# The result's bits from bit 0 on, with the number of shots that gave them.
+_Tally: TypeAlias = Iterable[tuple[str, int]]
+
+
+@dataclass(frozen=True)
+class Readout:
+    """What a circuit measures."""
+
+    measured: tuple[int, ...]
+    qubits: int
+    erases: bool  # it has a second register, of one bit
+
+    @classmethod
+    def of(cls, circuit: Circuit) -> Readout:
+        return cls(circuit.measured, circuit.qubits, circuit.counts.erasures > 0)
+
+
+def read_outcomes(vendor: str, results: Any, readout: Readout) -> Counter[int]:
+    """How often each outcome came, from what the vendor's SDK gives or from that saved as JSON."""
+    if vendor not in VENDORS:
+        raise BAD_OPTION.error(f"there is no vendor {quoted(vendor)}", did_you_mean(vendor, VENDORS))
+    reader, forms = VENDORS[vendor]
+    outcomes: Counter[int] = Counter()
+    try:
+        for bits, times in reader(results, readout):
+            outcomes[_outcome(bits, readout)] += times
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError, EOFError, zlib.error) as fault:
+        raise BAD_RESULTS.error(f"these are not results from {vendor}", f"--from {vendor} reads {forms}") from fault
+    if not outcomes.total():
+        raise BAD_RESULTS.error("the results hold no shots")
+    return +outcomes
+
+
+def _outcome(bits: str, readout: Readout) -> int:
+    width = len(readout.measured)
+    if bits.strip("01"):
+        raise ValueError(bits)
+    if len(bits) not in (width, width + readout.erases):
+        raise _other_circuit(len(bits), readout)
+    return int(bits[:width][::-1], 2)
+
+
+def _other_circuit(bits: int, readout: Readout) -> QnncError:
+    return BAD_RESULTS.error(
+        f"a result has {counted(bits, 'bit')}, and the circuit measures {len(readout.measured)}",
+        "give the report of the circuit that ran, add no measurement to it, and save outcomes as bit strings",
+    )
+
+
+def _tally(results: Any) -> Iterator[tuple[str, int]]:
+    """From counts by outcome, or from a list of shots."""
+    if isinstance(results, str):
+        raise TypeError(results)
+    for outcome, times in (results if isinstance(results, Mapping) else Counter(map(_text, results))).items():
+        if isinstance(times, bool) or not isinstance(times, Real):
+            raise TypeError(times)
+        if times < 0 or times % 1:
+            raise BAD_RESULTS.error(
+                f"{quoted(outcome)} has {times} shots", "save counts: shares do not tell how many shots there were"
+            )
+        yield _text(outcome), int(float(times))
+
+
+def _text(shot: Any) -> str:
+    if isinstance(shot, Integral | float | Mapping):
+        raise TypeError(shot)
+    return str(shot.tolist() if isinstance(shot, np.ndarray) else shot)
+
+
+def _listed_bits(text: str) -> str:
+    """The bits in the text of a list, whether it spells them 1, One or True."""
+    digits = re.sub("One|True|true", "1", re.sub("Zero|False|false", "0", text))
+    return re.sub(r"""[][(), '"]""", "", digits)
+
+
+def _in_order(results: Any, readout: Readout) -> _Tally:
+    return ((_listed_bits(text), times) for text, times in _tally(results))
+
+
+def _only(items: Any) -> Any:
+    if len(items) != 1:
+        raise BAD_RESULTS.error(f"the results are of {len(items)} circuits", "save those of the search alone")
+    return items[0]
+
+
+def _qiskit(results: Any, readout: Readout) -> _Tally:
+    """Bit 0 is rightmost."""
+    width = len(readout.measured) + readout.erases
+    if isinstance(results, list) and results and isinstance(results[0], Mapping):
+        results = _only(results)
+    if isinstance(results, Mapping) and "__type__" in results:
+        results = _bit_array(results)
+    elif isinstance(results, Mapping) and "results" in results:
+        experiment = _only(results["results"])
+        if (slots := (experiment.get("header") or {}).get("memory_slots", width)) != width:
+            raise _other_circuit(slots, readout)
+        results = experiment["data"]["counts"]
+    for text, times in _tally(results):
+        bits = f"{int(text, 16):0{width}b}" if text.startswith("0x") else text.replace(" ", "")
+        yield bits[::-1], times
+
+
+def _bit_array(saved: Any) -> Counter[str]:
+    """From `RuntimeEncoder`'s JSON. Its decoder imports whatever modules the file names, so it is not used."""
+    while saved["__type__"] != "BitArray":
+        kind, value = saved["__type__"], saved["__value__"]
+        if kind == "PrimitiveResult":
+            saved = _only(value["pub_results"])
+        else:
+            saved = value["fields"][RESULT] if kind == "DataBin" else value["data"]
+    value = saved["__value__"]
+    raw = zlib.decompressobj().decompress(base64.b64decode(value["array"]["__value__"]), UNPACKED_BYTES.most + 1)
+    UNPACKED_BYTES.check(len(raw))
+    stream = io.BytesIO(raw)
+    np.lib.format.read_magic(stream)
+    shape, by_columns, kind = np.lib.format.read_array_header_1_0(stream)
+    packed = np.frombuffer(stream.read(), kind).reshape(shape, order="F" if by_columns else "C")
+    return _count_rows(np.unpackbits(packed.reshape(-1, shape[-1]), axis=1)[:, -value["num_bits"] :])
+
+
+def _count_rows(bits: Any) -> Counter[str]:
+    rows, times = np.unique(np.asarray(bits).astype(np.int8), axis=0, return_counts=True)
+    return Counter({"".join(map(str, row)): count for row, count in zip(rows.tolist(), times.tolist(), strict=True)})
+
+
+def _braket(results: Any, readout: Readout) -> _Tally:
+    """Bit 0 is leftmost. Some devices give every qubit, whatever the circuit measures."""
+    order = None
+    if isinstance(results, Mapping) and "measuredQubits" in results:
+        order = list(results["measuredQubits"])
+        if results.get("measurements"):
+            results = _count_rows(results["measurements"])
+        else:
+            shots = results["taskMetadata"]["shots"]
+            results = {bits: round(share * shots) for bits, share in results["measurementProbabilities"].items()}
+    for bits, times in _in_order(results, readout):
+        qubits = order or (range(readout.qubits) if len(bits) == readout.qubits else readout.measured)
+        by_qubit = dict(zip(qubits, bits, strict=False))
+        if len(bits) != len(qubits) or not set(readout.measured) <= by_qubit.keys() <= set(range(readout.qubits)):
+            raise _other_circuit(len(bits), readout)
+        yield "".join(by_qubit[qubit] for qubit in readout.measured), times
+
+
+def _cirq(results: Any, readout: Readout) -> _Tally:
+    """Each bit of the result is a measurement key of its own."""
+    if isinstance(results, list) and results and isinstance(results[0], Mapping):
+        results = _only(results)
+    if isinstance(results, Mapping):
+        results = results.get("records", results.get("measurements", results))
+    if not isinstance(results, Mapping) or f"{RESULT}_0" not in results:
+        return _in_order(results, readout)
+    width = sum(key.startswith(RESULT) for key in results)
+    if width != len(readout.measured):
+        raise _other_circuit(width, readout)
+    return _count_rows(np.stack([_cirq_record(results[f"{RESULT}_{bit}"]) for bit in range(width)], axis=1)).items()
+
+
+def _cirq_record(record: Any) -> Any:
+    if not isinstance(record, Mapping):
+        return np.ravel(record)
+    bits, shots = np.unpackbits(np.frombuffer(bytes.fromhex(record["packed_digits"]), np.uint8)), record["shape"][0]
+    if not record["binary"] or not 0 <= len(bits) - shots < 8:
+        raise ValueError(record["shape"])
+    return bits[:shots]
+
+
+VENDORS: dict[str, tuple[Callable[[Any, Readout], _Tally], str]] = {
+    "qiskit": (_qiskit, "counts, a list of bit strings, `Result.to_dict()`, or a sampler's result by `RuntimeEncoder`"),
+    "braket": (_braket, "`measurement_counts`, `measurements` as lists, or the task's results.json"),
+    "qdk": (_in_order, "the list of shots that `qdk.openqasm.run` returns, or counts of them"),
+    "cirq": (_cirq, "a result saved by `cirq.to_json`, or its `measurements` as lists"),
+}

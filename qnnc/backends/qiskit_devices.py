@@ -1,0 +1,92 @@
+"""Any Qiskit backend or sampler: IBM's devices, its fake ones with their noise, and other providers'."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from qnnc.backends.aer import counts_of_job, draw_seed
+from qnnc.backends.circuits import CircuitBackend, Shape, check_work, shots_of
+from qnnc.backends.errors import JOB_FAILED
+from qnnc.backends.jobs import Jobs, Order
+from qnnc.circuit.circuit import Circuit
+from qnnc.compiler import devices
+from qnnc.compiler.forecasting import LEAST_FIDELITY, measure_routed, two_qubit_errors
+from qnnc.diagnostics import counted
+from qnnc.emit.to_qiskit import to_qiskit
+from qnnc.emit.writer import RESULT
+from qnnc.extras import require
+
+# Classes from these modules run on the user's machine. Anything else may cost money.
+_LOCAL = ("qiskit_aer.", "qiskit.providers.", "qiskit.primitives.", "qiskit_ibm_runtime.fake_provider.", "mqt.ddsim.")
+
+
+class QiskitBackend(CircuitBackend):
+    def __init__(self, given: Any, shape: Shape, jobs: Jobs) -> None:
+        """`given` is a `BackendV2` or a `BaseSamplerV2`."""
+        self.shape, self.jobs = shape, jobs
+        self.sampler, self.device = None, given
+        if isinstance(given, require("qiskit.primitives", "qiskit").BaseSamplerV2):
+            behind = getattr(given, "backend", None)
+            self.sampler, self.device = given, behind() if callable(behind) else behind
+        runner = self.device or self.sampler
+        self.name = str(getattr(runner, "name", type(runner).__name__))
+        self.simulated = type(runner).__module__.startswith(_LOCAL)
+        self.paid = not self.simulated
+        self.noisy = self.paid or bool(self.device and two_qubit_errors(self.device))
+
+    @property
+    def most_qubits(self) -> int | None:
+        return getattr(self.device, "num_qubits", None)
+
+    def sample(self, circuit: Circuit, shots: int, rng: np.random.Generator) -> list[int]:
+        if self.device:
+            devices.refuse(devices.qiskit_limits_passed(circuit, self.device, circuit.counts.cx))
+        if self.simulated and self.noisy:
+            check_work(self.name, circuit, min(shots, 1 << circuit.qubits))
+        built = devices.route(circuit, self.device) if self.device else to_qiskit(circuit)
+        # Drawn for every kind of backend, so that a run that collects old jobs draws what the first run drew.
+        seed = draw_seed(rng)
+        if self.paid:
+            order = Order(self.name, circuit, shots, self._size(circuit, built))
+            counts = self.jobs.run(order, lambda: self._send(built, shots, seed), self._find, self._counts)
+        else:
+            with devices.vendor_errors(JOB_FAILED, f"{self.name} did not run the circuit"):
+                counts = self._counts(self._send(built, shots, seed)[1])
+        return shots_of("qiskit", counts, circuit, rng)
+
+    def _size(self, circuit: Circuit, built: Any) -> str:
+        if not self.device:
+            return f"{counted(circuit.qubits, 'qubit')}, {circuit.counts.cx:,} two-qubit gates"
+        routed = measure_routed(built, self.device)
+        devices.refuse(devices.qiskit_limits_passed(circuit, self.device, routed.two_qubit_gates))
+        warning = "; the result would be noise" if math.exp(-routed.loss) < LEAST_FIDELITY else ""
+        return f"{counted(circuit.qubits, 'qubit')}, {routed.two_qubit_gates:,} two-qubit gates once routed{warning}"
+
+    @property
+    def _is_ibm(self) -> bool:
+        return self.paid and hasattr(self.device, "service") and devices.is_ibm(self.name)
+
+    def _send(self, built: Any, shots: int, seed: int) -> tuple[str, Any]:
+        if self.sampler or self._is_ibm:
+            sampler = self.sampler or require("qiskit_ibm_runtime", "ibm").SamplerV2(mode=self.device)
+            job = sampler.run([built], shots=shots)
+        else:
+            seeded = self.simulated and hasattr(self.device.options, "seed_simulator")
+            job = self.device.run(built, shots=shots, **({"seed_simulator": seed} if seeded else {}))
+        return job.job_id(), job
+
+    def _find(self, identity: str) -> Any:
+        if self._is_ibm:
+            return self.device.service.job(identity)
+        if not hasattr(self.device, "retrieve_job"):
+            raise JOB_FAILED.error(
+                f"job {identity} is on record, and {self.name} has no way to fetch a job by its id",
+                f"fetch it with the provider's tools and use `qnnc decode`, or remove its line from {self.jobs.path}",
+            )
+        return self.device.retrieve_job(identity)
+
+    def _counts(self, job: Any) -> Any:
+        return job.result()[0].data[RESULT].get_counts() if self.sampler or self._is_ibm else counts_of_job(job)

@@ -1,0 +1,108 @@
+"""A whole circuit: registers, and gates in nested blocks, so that its size does not grow with its repeats."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from operator import itemgetter
+from typing import Literal, TypeAlias
+
+from qnnc.circuit.cost import Counts, counts_of
+from qnnc.circuit.gates import Gate
+
+Role: TypeAlias = Literal["weights", "ancillas", "control", "flag", "score", "counting", "inputs", "targets", "outputs"]
+
+
+@dataclass(frozen=True)
+class Register:
+    name: str  # lower-case ASCII; the text puts a prefix before it
+    qubits: range
+    role: Role
+    meaning: tuple[str, ...]  # lines for the header
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """Gates that serve one purpose."""
+
+    stage: str
+    gates: list[Gate]
+    node: int | None = None
+
+    @cached_property
+    def counts(self) -> Counts:
+        return counts_of(self.gates)
+
+    @cached_property
+    def touched(self) -> frozenset[int]:
+        return frozenset(chain.from_iterable(map(itemgetter(1), self.gates)))
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """Parts in order. Text that is not flat defines a named block as a gate."""
+
+    name: str
+    parts: tuple[Part, ...]
+
+    @cached_property
+    def counts(self) -> Counts:
+        return Counts(*map(sum, zip(*(part.counts for part in self.parts), strict=True)))
+
+    @cached_property
+    def touched(self) -> frozenset[int]:
+        return frozenset().union(*(part.touched for part in self.parts))
+
+
+@dataclass(frozen=True, eq=False)
+class Repeat:
+    """A block, once or more. With `variant`, pass i runs `variant(i)`, which differs from it in angles alone."""
+
+    block: Block
+    times: int
+    variant: Callable[[int], Block] | None = None
+
+    @property
+    def counts(self) -> Counts:
+        return Counts().plus(self.block.counts, self.times)
+
+    @property
+    def touched(self) -> frozenset[int]:
+        return self.block.touched
+
+    def passes(self) -> Iterator[Block]:
+        return (self.variant(number) if self.variant else self.block for number in range(self.times))
+
+
+Part: TypeAlias = Run | Block | Repeat
+
+
+@dataclass(frozen=True, eq=False)
+class Circuit:
+    registers: tuple[Register, ...]
+    body: Block
+    measured: tuple[int, ...] = ()  # the qubit behind each bit of the result, lowest first
+
+    @property
+    def qubits(self) -> int:
+        return sum(len(register.qubits) for register in self.registers)
+
+    @property
+    def counts(self) -> Counts:
+        return self.body.counts.plus(Counts(gates=len(self.measured)))
+
+    def qubits_of(self, role: Role) -> list[int]:
+        return [qubit for register in self.registers if register.role == role for qubit in register.qubits]
+
+
+def runs(part: Part, times: int = 1) -> Iterator[tuple[Run, int]]:
+    """Each run in a part, with how often it runs there."""
+    if isinstance(part, Run):
+        yield part, times
+    elif isinstance(part, Repeat):
+        yield from runs(part.block, times * part.times)
+    else:
+        for inner in part.parts:
+            yield from runs(inner, times)

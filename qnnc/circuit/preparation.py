@@ -1,0 +1,66 @@
+"""The even superposition of every weight's codes, and the reflection about it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from qnnc.circuit.controls import controlled_flip, controlled_phase, cx, on
+from qnnc.circuit.gates import Gate, inverse
+from qnnc.ir.layout import Layout
+
+
+def prepare(layout: Layout, control: int | None = None) -> list[Gate]:
+    """Takes zeros to equal, positive amplitudes on the codes in use, and to none on the rest."""
+    controls = [] if control is None else [2 * control]
+    return [gate for each in layout.registers for gate in _first_codes(each.qubits, len(each.values), controls)]
+
+
+def diffuse(
+    layout: Layout, angle: float, clean: Sequence[int], clifford_t: bool, control: int | None = None
+) -> list[Gate]:
+    """Exactly `(1 - e^(i angle))|s><s| - 1`, where |s> is the prepared state. At pi, that is the reflection about it."""
+    controls = [] if control is None else [2 * control]
+    zeros = [2 * qubit + 1 for register in layout.registers for qubit in register.qubits]
+    preparation = prepare(layout)
+    return [
+        *inverse(preparation),
+        *controlled_phase([*zeros, *controls], angle, clean, (), clifford_t),
+        *preparation,
+        *controlled_phase(controls, math.pi),
+    ]
+
+
+def _first_codes(qubits: range, count: int, controls: list[int]) -> Iterator[Gate]:
+    """The codes below `count`, in at most two CX a qubit (Shukla and Vedula, arXiv:2306.11747).
+
+    Each 1 in `count` stands for a block of codes. Rotations choose the block, and Hadamards then fill it.
+    """
+    ones = [bit for bit in range(count.bit_length()) if count >> bit & 1]
+    for qubit in qubits[: ones[0]]:
+        yield from _hadamard(qubit, controls)
+    above: list[int] = []
+    for bit in reversed(ones[1:]):
+        # The amplitude of 0 is this block's share of the codes that are left.
+        angle = 2 * math.acos(math.sqrt((1 << bit) / (count % (2 << bit))))
+        target = qubits[bit]
+        if above:
+            turn: list[Gate] = [("ry", (target,), (math.pi - angle) / 2)]
+            yield from (*turn, *controlled_flip(controls + above, target), *inverse(turn))
+        elif controls:
+            flip = cx(controls[0] >> 1, target)
+            yield from (("ry", (target,), angle / 2), flip, ("ry", (target,), -angle / 2), flip)
+        else:
+            yield ("ry", (target,), angle)
+        above = [2 * target]
+    for low, high in pairwise(ones):
+        for qubit in qubits[low:high]:
+            yield from _hadamard(qubit, [*controls, 2 * qubits[high] + 1])
+
+
+def _hadamard(target: int, literals: list[int]) -> list[Gate]:
+    if not literals:
+        return on("h", target)
+    turn = [gate for name in ("s", "h", "t") for gate in on(name, target)]
+    return [*turn, *controlled_flip(literals, target), *inverse(turn)]

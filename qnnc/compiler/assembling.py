@@ -1,0 +1,166 @@
+"""Whole circuits around an oracle's two halves: the search, its parts, and quantum counting."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+from qnnc.circuit.circuit import Block, Circuit, Part, Register, Repeat, Run
+from qnnc.circuit.controls import controlled_flip, controlled_phase, on
+from qnnc.circuit.gates import Gate
+from qnnc.circuit.preparation import diffuse, prepare
+from qnnc.circuit.schedule import Schedule
+from qnnc.compiler.errors import NOTHING_TO_SEARCH
+from qnnc.compiler.registers import ancilla_register, weight_registers
+from qnnc.ir.layout import Layout
+from qnnc.synth.computation import Computation, Section
+
+# The stages that are not the Computation's. Brackets keep them apart from any layer's name.
+PREPARE, MARK, COPY, DIFFUSE, READOUT = "(prepare)", "(mark)", "(copy out)", "(diffuse)", "(readout)"
+CONTROL = "the control: where it is 0, the circuit does nothing"
+
+
+class Halves:
+    """A Computation as blocks, and what may go between them."""
+
+    def __init__(self, computation: Computation) -> None:
+        self.computation = computation
+        self.compute = _block("compute", computation.compute)
+        self.uncompute = _block("uncompute", computation.uncompute)
+
+    @cached_property
+    def _borrowable(self) -> list[int]:
+        computation = self.computation
+        taken = {*computation.spare, *(literal >> 1 for literal in computation.results or ())}
+        return [qubit for qubit in range(computation.qubits) if qubit not in taken]
+
+    def around(self, name: str, stage: str, gates: list[Gate]) -> Block:
+        return Block(name, (self.compute, Run(stage, gates), self.uncompute))
+
+    def phase(self, literals: Sequence[int], angle: float) -> list[Gate]:
+        return controlled_phase(literals, angle, self.computation.spare, self._borrowable, self.computation.clifford_t)
+
+    def flip(self, literals: Sequence[int], target: int) -> list[Gate]:
+        return controlled_flip(literals, target, self.computation.spare, self._borrowable, self.computation.clifford_t)
+
+
+def _block(name: str, sections: list[Section]) -> Block:
+    return Block(name, tuple(Run(section.stage, section.gates, section.node) for section in sections))
+
+
+def controls(control: int | None) -> list[int]:
+    return [] if control is None else [2 * control]
+
+
+def control_register(control: int | None) -> list[Register]:
+    return [] if control is None else [Register("control", range(control, control + 1), "control", (CONTROL,))]
+
+
+def check_searched(layout: Layout) -> None:
+    if not layout.qubits:
+        raise NOTHING_TO_SEARCH.error(
+            "every weight is a constant, so there is nothing to search", "leave a node unfixed, or use --emit network"
+        )
+
+
+def preparation_circuit(layout: Layout, controlled: bool, input_names: Sequence[str] = ()) -> Circuit:
+    check_searched(layout)
+    control = layout.qubits if controlled else None
+    registers = (*weight_registers(layout, input_names), *control_register(control))
+    return Circuit(registers, Block("prepare", (Run(PREPARE, prepare(layout, control)),)))
+
+
+class Assembler:
+    """The circuits of one oracle. The weights come first, then the ancillas, then any qubits that a circuit adds."""
+
+    def __init__(
+        self, layout: Layout, computation: Computation, input_names: Sequence[str] = (), may_widen: bool = False
+    ) -> None:
+        """With `may_widen`, a diffuser that has no ancilla to borrow gets one of its own."""
+        check_searched(layout)
+        self.layout, self.computation, self.halves = layout, computation, Halves(computation)
+        self._weights = weight_registers(layout, input_names)
+        self._width = max(computation.qubits, layout.qubits + (may_widen and layout.qubits > 3))
+        self._prepare = Block("prepare", (Run(PREPARE, prepare(layout)),))
+
+    def search(self, schedule: Schedule) -> Circuit:
+        parts: list[Part] = [self._prepare]
+        phases = schedule.phases
+        if schedule.iterations and len(phases) == 1:
+            parts.append(Repeat(self._step(*phases[0]), schedule.iterations))
+        elif schedule.iterations:
+
+            def variant(number: int) -> Block:
+                return self._step(*phases[number % len(phases)], name=lambda _: "")
+
+            parts.append(Repeat(variant(0), schedule.iterations, variant))
+        body = Block("", tuple(parts))
+        return Circuit(self._registers(self._width_of(body)), body, tuple(range(self.layout.qubits)))
+
+    def oracle(self, controlled: bool = False) -> Circuit:
+        width = self.computation.qubits
+        control = width if controlled else None
+        return Circuit(self._registers(width, *control_register(control)), self._oracle(math.pi, control, "oracle"))
+
+    def diffuser(self, controlled: bool = False) -> Circuit:
+        width = self._width_of(self._diffuser(math.pi, self._width if controlled else None, ""))
+        control = width if controlled else None
+        body = self._diffuser(math.pi, control, "diffuser", width)
+        return Circuit(self._registers(width, *control_register(control)), body)
+
+    def step(self, controlled: bool = False) -> Circuit:
+        control = self._width if controlled else None
+        return Circuit(self._registers(self._width, *control_register(control)), self._step(math.pi, math.pi, control))
+
+    def flag(self, controlled: bool = False) -> Circuit:
+        width, results = self.computation.qubits, self.computation.results
+        control = width + 1 if controlled else None
+        flag = Register("flag", range(width, width + 1), "flag", ("flipped where the weights meet the goal",))
+        gates = [] if results is None else self.halves.flip([*results, *controls(control)], width)
+        return Circuit(
+            self._registers(width, flag, *control_register(control)), self.halves.around("flag", MARK, gates)
+        )
+
+    def counting(self, precision: int) -> Circuit:
+        """Phase estimation of the step. The result y stands for N sin^2(pi y / 2^precision) solutions."""
+        qubits = range(self._width, self._width + precision)
+        meaning = f"measured as y, lowest bit first, for about N sin^2(pi y / {1 << precision}) solutions"
+        parts: list[Part] = [self._prepare, Run(READOUT, on("h", *qubits))]
+        # The lowest qubit controls the highest power, so that the Fourier transform needs no swaps.
+        for bit, qubit in enumerate(qubits):
+            step = self._step(math.pi, math.pi, qubit, f"{{}}_{bit}".format)
+            parts.append(Repeat(step, 1 << precision - 1 - bit))
+        parts.append(Run(READOUT, _inverse_fourier(qubits)))
+        register = Register("count", qubits, "counting", (meaning,))
+        return Circuit(self._registers(self._width, register), Block("", tuple(parts)), tuple(qubits))
+
+    def _registers(self, width: int, *added: Register) -> tuple[Register, ...]:
+        return (*self._weights, *ancilla_register(range(self.layout.qubits, width)), *added)
+
+    def _width_of(self, body: Block) -> int:
+        """Up to the last ancilla that the block uses."""
+        return max([self.layout.qubits, *(qubit + 1 for qubit in body.touched if qubit < self._width)])
+
+    def _step(self, a: float, b: float, control: int | None = None, name: Callable[[str], str] = str) -> Block:
+        return Block(
+            name("step"), (self._oracle(a, control, name("oracle")), self._diffuser(b, control, name("diffuser")))
+        )
+
+    def _oracle(self, angle: float, control: int | None, name: str) -> Block:
+        results = self.computation.results
+        gates = [] if results is None else self.halves.phase([*results, *controls(control)], angle)
+        return self.halves.around(name, MARK, gates)
+
+    def _diffuser(self, angle: float, control: int | None, name: str, width: int | None = None) -> Block:
+        clean = range(self.layout.qubits, width or self._width)
+        return Block(name, (Run(DIFFUSE, diffuse(self.layout, angle, clean, self.computation.clifford_t, control)),))
+
+
+def _inverse_fourier(qubits: range) -> list[Gate]:
+    gates: list[Gate] = []
+    for bit, qubit in enumerate(qubits):
+        for lower in range(bit):
+            gates += controlled_phase([2 * qubits[lower], 2 * qubit], -math.pi / (1 << bit - lower))
+        gates += on("h", qubit)
+    return gates

@@ -1,0 +1,160 @@
+"""A compiled circuit, and every form that it can be had in."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from qnnc import __version__
+from qnnc.circuit.circuit import Circuit, Register
+from qnnc.circuit.cost import Cost
+from qnnc.circuit.depth import circuit_cost
+from qnnc.compiler.forecasting import Forecast
+from qnnc.compiler.planning import Plan
+from qnnc.compiler.report_file import REPORT_VERSION, task_to_json, weights_to_json
+from qnnc.diagnostics import counted
+from qnnc.emit.formats import format_named
+from qnnc.emit.to_qiskit import to_qiskit
+from qnnc.emit.writer import RESULT, write
+from qnnc.extras import require
+from qnnc.ir.graph import Graph
+from qnnc.ir.layout import Layout
+from qnnc.ir.lowering import lower
+from qnnc.model.tables import percent
+from qnnc.problem.task import Task
+from qnnc.synth.computation import Computation, Objective
+
+EMITS = {
+    "search": "the whole search, measured",
+    "oracle": "the phase oracle: -1 on the weights that meet the goal, +1 on the rest",
+    "prepare": "the preparation: from zeros to an even superposition of the weight vectors",
+    "diffuser": "the diffuser: the reflection 2|s><s| - 1 about the prepared state",
+    "step": "one iteration: the oracle, then the diffuser",
+    "flag": "the oracle as a bit flip: it flips a qubit where the weights meet the goal",
+    "score": "the score of the weights, XORed into a register",
+    "network": "the network on one row, with its inputs and targets in registers",
+    "counting": "quantum counting: phase estimation of the iteration, measured",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Compiled:
+    """What `qnnc.compile` returns."""
+
+    task: Task
+    emit: str
+    optimize: Objective
+    circuit: Circuit
+    layout: Layout  # which qubits hold each weight
+    computation: Computation | None = None  # None where the circuit evaluates nothing
+    plan: Plan | None = None  # of a search
+    forecast: Forecast | None = None  # on the device that was named
+
+    def __repr__(self) -> str:
+        return f"<qnnc {self.emit} of {self.task.name}: {self.summary}>"
+
+    @property
+    def qubits(self) -> int:
+        return self.circuit.qubits
+
+    @property
+    def registers(self) -> tuple[Register, ...]:
+        return self.circuit.registers
+
+    @property
+    def ancillas(self) -> list[int]:
+        """The qubits that must start at 0, and end there."""
+        return self.circuit.qubits_of("ancillas")
+
+    @cached_property
+    def cost(self) -> Cost:
+        return circuit_cost(self.circuit)
+
+    @cached_property
+    def ir(self) -> Graph:
+        return lower(self.task.problem)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.plan.notes if self.plan else ()
+
+    @property
+    def summary(self) -> str:
+        counts = self.circuit.counts
+        sizes = [counted(self.qubits, "qubit"), f"{counts.cx:,} CX", f"{counts.t:,} T"]
+        sizes += [counted(counts.rotations, "rotation")] * bool(counts.rotations)
+        sizes += [counted(counts.erasures, "measured erasure")] * bool(counts.erasures)
+        if self.plan:
+            sizes.append(counted(self.plan.schedule.iterations, "iteration"))
+        if self.plan and self.plan.success is not None:
+            sizes.append(f"{percent(self.plan.success)} success without noise")
+        return ", ".join(sizes)
+
+    def qasm(self, format: str = "qasm3", flat: bool = False) -> str:
+        """OpenQASM text, as `qasm3`, `qasm2` or `braket`. Flat text has no definitions and no loops."""
+        return "".join(self.pieces(format, flat))
+
+    def pieces(self, format: str = "qasm3", flat: bool = False) -> Iterator[str]:
+        """The same text in pieces, for a file too large to hold."""
+        return write(self.circuit, format_named(format), flat, self._header())
+
+    def to_qiskit(self) -> Any:
+        """A flat `QuantumCircuit`, built without text."""
+        return to_qiskit(self.circuit, f"qn_{self.emit}")
+
+    def to_openqasm(self, flat: bool = False) -> Any:
+        """The `openqasm3.ast.Program` of the `qasm3` text."""
+        return require("openqasm3", "openqasm").parse(self.qasm("qasm3", flat))
+
+    def to_networkx(self) -> Any:
+        """The IR as a `networkx.DiGraph`."""
+        return self.ir.to_networkx()
+
+    def report(self) -> dict[str, Any]:
+        """Costs and layout, ready for `json.dump`. A search's report also holds all that `decode` needs."""
+        plan = self.plan
+        return {
+            "qnnc_report": REPORT_VERSION,
+            "emit": self.emit,
+            "optimize": self.optimize,
+            "strategy": self.computation.strategy if self.computation else None,
+            "qubits": self.qubits,
+            **self.circuit.counts._asdict(),
+            "iterations": plan.schedule.iterations if plan else None,
+            "iterations_from": plan.source if plan else None,
+            "space": self.task.problem.network.space,
+            "solutions": plan.solutions if plan else None,
+            "success": plan.success if plan else None,
+            "weights": weights_to_json(self.layout),
+            "registers": [
+                {"name": f"q_{each.name}", "role": each.role, "qubits": list(each.qubits), "meaning": each.meaning[0]}
+                for each in self.registers
+            ],
+            "measured": list(self.circuit.measured),
+            **({"device": self.forecast.to_json()} if self.forecast else {}),
+            **({"task": task_to_json(self.task)} if plan else {}),
+        }
+
+    def report_text(self) -> str:
+        """The report as JSON, with a line for each key and for each weight."""
+
+        def shown(value: Any) -> str:
+            if isinstance(value, list) and value and isinstance(value[0], dict):
+                return "[\n    " + ",\n    ".join(map(json.dumps, value)) + "\n  ]"
+            return json.dumps(value)
+
+        return "{\n" + ",\n".join(f'  "{key}": {shown(value)}' for key, value in self.report().items()) + "\n}\n"
+
+    def _header(self) -> list[str]:
+        goal, control = self.task.problem.goal, "controlled, " * bool(self.circuit.qubits_of("control"))
+        lines = [f"qnnc {__version__}, search `{self.task.name}`: {control}{EMITS[self.emit]}"]
+        if self.emit not in ("prepare", "diffuser", "score", "network"):
+            lines.append(f"goal: {goal.metric} >= {goal.at_least}, on {counted(len(self.task.problem.rows), 'row')}")
+        lines += [self.summary, *self.notes, ""]
+        if self.circuit.measured:
+            source = "weight" if self.plan else "counting"
+            lines.append(f"{RESULT}[i] is {source} qubit i, in the order below.")
+        return [*lines, "Numbers and codes have their lowest bit first."]

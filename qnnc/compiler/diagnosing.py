@@ -1,0 +1,103 @@
+"""Why no weights meet a goal."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from concurrent.futures import Executor
+from dataclasses import replace
+from fractions import Fraction
+from typing import TypeVar
+
+from qnnc.compiler.errors import NO_SOLUTION
+from qnnc.diagnostics import QnncError, quoted
+from qnnc.problem.bounds import ceiling
+from qnnc.problem.network import Network, Node, Values
+from qnnc.problem.problem import Problem
+from qnnc.progress import Progress
+from qnnc.simulate.errors import WORK_LIMIT
+from qnnc.simulate.optimum import best_score
+from qnnc.simulate.solutions import find_solutions
+
+Result = TypeVar("Result")
+
+QUICK_SECONDS = 2
+MOST_TRIAL_THRESHOLDS = 256
+
+
+def no_solution(problem: Problem, executor: Executor | None, progress: Progress) -> QnncError:
+    """The error for a problem that was counted and has no solution: the best score, and the likely cause."""
+    goal = problem.goal
+    if goal.max_nonzero is not None and goal.max_nonzero < _always_nonzero(problem.network):
+        return NO_SOLUTION.error(
+            f"no weights meet the goal: {_always_nonzero(problem.network)} weights cannot be 0, "
+            f"and it allows {goal.max_nonzero} that are not",
+            "give the weights values that include 0, or allow more non-zero ones",
+        )
+    best = _within_limit(lambda: best_score(problem, executor=executor, progress=progress))
+    total = len(problem.rows) if goal.metric == "rows" else problem.rows.targets.size
+    reach = "the best score is past the work limit" if best is None else f"the best score is {best:,} of {total:,}"
+    way_on = "use --method best" if best is None else f"ask for `{goal.metric} >= {best}`"
+    return NO_SOLUTION.error(
+        f"no weights meet the goal of {goal.at_least:,} {goal.metric}: {reach}", f"{_cause(problem)}; or {way_on}"
+    )
+
+
+def _cause(problem: Problem) -> str:
+    goal, network = problem.goal, problem.network
+    if goal.at_least > (most := ceiling(problem.rows, goal.metric)):
+        return (
+            f"some rows contradict each other (equal inputs, different targets), so no network scores above {most:,}: "
+            "add an input or input bits that tell them apart"
+        )
+    if goal.margin and count_if_quick(replace(problem, goal=replace(goal, margin=Fraction(0)))):
+        return "the margin is too wide, since the goal can be met without it: narrow it, or widen the weights"
+    if goal.max_nonzero is not None and count_if_quick(replace(problem, goal=replace(goal, max_nonzero=None))):
+        return "too few weights may be non-zero, since the goal can be met without that bound: raise it"
+    for depth, layer in enumerate(network.layers):
+        if count_if_quick(replace(problem, network=_with_wide_thresholds(problem, depth))):
+            return (
+                f"the threshold of layer {quoted(layer.name)} is too narrow, since the goal can be met with more "
+                "values for it: give it more bits, or scale the inputs with unit()"
+            )
+    if len(network.layers) == 1:
+        return "one layer may be unable to separate these rows: add a hidden layer, or bits to the weights"
+    return "the network is likely too small: add nodes, or bits to the weights and thresholds"
+
+
+def _always_nonzero(network: Network) -> int:
+    return sum(0 not in values for layer in network.layers for node in layer.nodes for values in node.values[:-1])
+
+
+def count_if_quick(problem: Problem) -> int | None:
+    """The number of solutions, for a remark that is not worth a wait."""
+    return _within_limit(lambda: find_solutions(problem, seconds=QUICK_SECONDS).count)
+
+
+def _within_limit(work: Callable[[], Result]) -> Result | None:
+    try:
+        return work()
+    except QnncError as error:
+        if error.diagnostics[0].code != WORK_LIMIT:
+            raise
+        return None
+
+
+def _with_wide_thresholds(problem: Problem, depth: int) -> Network:
+    """The network with one layer's thresholds free to range over all that their sums can reach."""
+    network, rows = problem.network, problem.rows
+    largest = [Fraction(int(top), scale) for top, scale in zip(abs(rows.inputs).max(axis=0), rows.scales, strict=True)]
+    for number, node in enumerate(network.layers[depth].nodes):
+        *weights, threshold = node.values
+        inputs = [Fraction(1)] * len(weights) if depth else largest
+        reach = sum(
+            (max(-values[0], values[-1]) * top for values, top in zip(weights, inputs, strict=True)), Fraction()
+        )
+        if not node.fixed:
+            network = network.with_node(depth, number, Node((*weights, _spanning(threshold, math.ceil(reach) + 1))))
+    return network
+
+
+def _spanning(values: Values, reach: int) -> Values:
+    stride = -(-2 * reach // MOST_TRIAL_THRESHOLDS)
+    return tuple(sorted({*values, *map(Fraction, range(-reach, reach + 1, stride))}))

@@ -1,0 +1,211 @@
+"""What a task's circuits cost, without writing them."""
+
+from __future__ import annotations
+
+from concurrent.futures import Executor
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from qnnc.circuit.circuit import Circuit, runs
+from qnnc.circuit.cost import Counts
+from qnnc.circuit.depth import circuit_cost
+from qnnc.circuit.schedule import Schedule
+from qnnc.compiler.assembling import DIFFUSE, MARK
+from qnnc.compiler.compiling import assemble, check_options, method_of
+from qnnc.compiler.errors import NO_SOLUTION
+from qnnc.compiler.forecasting import Forecast, forecast, forecast_search, open_device
+from qnnc.compiler.planning import Plan, plan_search
+from qnnc.diagnostics import QnncError, counted, printable
+from qnnc.model.tables import aligned, percent
+from qnnc.problem.method import Method
+from qnnc.problem.task import Task
+from qnnc.progress import Progress, silent
+from qnnc.reversible.steps import And
+from qnnc.simulate.errors import WORK_LIMIT
+from qnnc.synth import choosing
+from qnnc.synth.computation import Computation
+
+_HEADINGS = {"qubits": "qubits", "toffolis": "Toffolis", "cx": "CX", "t": "T", "rotations": "rotations"}
+_HEADINGS |= {"erasures": "erasures", "depth": "depth", "t_depth": "T-depth"}
+_SHARED = ("cx", "t", "rotations")
+
+
+@dataclass(frozen=True)
+class Figures:
+    """Of one circuit. Toffolis are counted before lowering, relative-phase ones too; the rest count its text."""
+
+    qubits: int
+    toffolis: int
+    gates: int
+    cx: int
+    t: int
+    rotations: int
+    erasures: int
+    depth: int
+    t_depth: int
+
+
+@dataclass(frozen=True)
+class Share:
+    """What one stage or node spends, compute and uncompute together."""
+
+    stage: str
+    node: int | None
+    oracle: Counts
+    search: Counts | None
+
+    @property
+    def label(self) -> str:
+        return self.stage if self.node is None else f"{self.stage}[{self.node}]"
+
+    def to_json(self) -> dict[str, Any]:
+        counts = {"oracle": self.oracle._asdict(), "search": self.search and self.search._asdict()}
+        return {"stage": self.stage, "node": self.node, **counts}
+
+
+@dataclass(frozen=True)
+class Estimate:
+    optimize: str
+    strategy: str
+    space: int
+    oracle: Figures
+    iteration: Figures
+    search: Figures | None  # None where the iterations are not known; `notes` then says why
+    plan: Plan | None
+    stages: tuple[Share, ...]
+    nodes: tuple[Share, ...]
+    notes: tuple[str, ...]
+    frontier: tuple[choosing.Point, ...] | None = None
+    device: Forecast | None = None
+
+    @property
+    def classical_evaluations(self) -> int | None:
+        """N / t: how many guesses find a solution, on average."""
+        solutions = self.plan and self.plan.solutions
+        return (2 * self.space + solutions) // (2 * solutions) if solutions else None
+
+    def to_json(self) -> dict[str, Any]:
+        plan = self.plan
+        return {
+            "optimize": self.optimize,
+            "strategy": self.strategy,
+            "space": self.space,
+            "solutions": plan and plan.solutions,
+            "iterations": plan and plan.schedule.iterations,
+            "iterations_from": plan and plan.source,
+            "success": plan and plan.success,
+            "classical_evaluations": self.classical_evaluations,
+            "oracle": asdict(self.oracle),
+            "iteration": asdict(self.iteration),
+            "search": self.search and asdict(self.search),
+            "stages": [share.to_json() for share in self.stages],
+            "nodes": [share.to_json() for share in self.nodes],
+            "notes": list(self.notes),
+            **({"frontier": [point._asdict() for point in self.frontier]} if self.frontier is not None else {}),
+            **({"device": self.device.to_json()} if self.device else {}),
+        }
+
+    def __str__(self) -> str:
+        sections = [f"--optimize {self.optimize}: {self.strategy}", self._totals(), self._shares(), self._comparison()]
+        if self.frontier is not None:
+            heading = ("qubits", "T" if self.optimize == "t" else "depth" if self.optimize == "depth" else "CX")
+            points = [(f"{point.qubits:,}", f"{point.cost:,}") for point in self.frontier]
+            strategies = ["strategy", *(point.strategy for point in self.frontier)]
+            lines = zip(aligned([heading, *points], left=0).splitlines(), strategies, strict=True)
+            sections.append("frontier of one oracle\n" + "\n".join(f"{line}  {words}" for line, words in lines))
+        return "\n\n".join([*sections, *([str(self.device)] if self.device else [])])
+
+    def _totals(self) -> str:
+        circuits = {"one oracle": self.oracle, "one iteration": self.iteration, "whole search": self.search}
+        keys = [key for key in _HEADINGS if key != "erasures" or self.iteration.erasures]
+        rows = [(name, *(f"{getattr(each, key):,}" for key in keys)) for name, each in circuits.items() if each]
+        return aligned([("", *(_HEADINGS[key] for key in keys)), *rows])
+
+    def _shares(self) -> str:
+        def cells(counts: Counts | None) -> list[str]:
+            return [f"{getattr(counts, key):,}" for key in _SHARED] if counts else []
+
+        rows = []
+        for stage in self.stages:
+            nodes = [node for node in self.nodes if node.stage == stage.stage]
+            for share in (stage, *nodes):
+                rows.append(("  " * (share is not stage) + share.label, *cells(share.oracle), *cells(share.search)))
+        titles = ["oracle CX", "T", "rotations"] + ["search CX", "T", "rotations"] * bool(self.search)
+        return aligned([("stage", *titles), *rows])
+
+    def _comparison(self) -> str:
+        lines = [printable(note) for note in self.notes]
+        if self.plan and self.plan.success is not None:
+            lines.append(
+                f"{counted(self.plan.schedule.iterations, 'oracle call')} for {percent(self.plan.success)} success; "
+                f"classical guessing evaluates the network N/t = {self.classical_evaluations:,} times on average"
+            )
+        return "\n".join(lines)
+
+
+def estimate(
+    task: Task,
+    *,
+    optimize: str = "balanced",
+    max_qubits: int | None = None,
+    method: Method | str | None = None,
+    frontier: bool = False,
+    device: Any = None,
+    executor: Executor | None = None,
+    progress: Progress = silent,
+) -> Estimate:
+    """The cost of what `compile` would write with the same options.
+
+    `frontier` adds the trade of qubits against gates, and `device`, a name or a Qiskit backend, a forecast. Where
+    counting finds no solution or is past its limit, the figures stop at one iteration, and the forecast is of that.
+    """
+    objective, problem, opened = check_options(optimize, max_qubits), task.problem, device and open_device(device)
+    try:
+        plan = plan_search(problem, method_of(task, method), executor=executor, progress=progress)
+        notes = plan.notes
+    except QnncError as error:
+        if (reason := error.diagnostics[0]).code not in (WORK_LIMIT, NO_SOLUTION):
+            raise
+        plan, notes = None, (f"no figures for the whole search: {reason.message}", reason.suggestion)
+    assembler = assemble(problem, objective, max_qubits)
+    computation, oracle = assembler.computation, assembler.oracle()
+    search = assembler.search(plan.schedule if plan else Schedule(1))
+    outlook = None
+    if opened:
+        outlook = forecast_search(assembler.search, problem, plan, opened) if plan else forecast(search, opened)
+    return Estimate(
+        objective,
+        computation.strategy,
+        problem.network.space,
+        _figures(oracle, computation, 1),
+        _figures(assembler.step(), computation, 1),
+        plan and _figures(search, computation, plan.schedule.iterations),
+        plan,
+        *_shares(oracle, search if plan else None, [layer.name for layer in problem.network.layers]),
+        notes,
+        tuple(choosing.frontier(problem, objective)) if frontier else None,
+        outlook,
+    )
+
+
+def _figures(circuit: Circuit, computation: Computation, oracles: int) -> Figures:
+    cost = circuit_cost(circuit)
+    # Each Toffoli that marks or reflects is lowered to 4 T gates, but for one CCZ of 7.
+    own = [(run.counts, times) for run, times in runs(circuit.body) if run.stage in (MARK, DIFFUSE)]
+    erased = cost.erasures - sum(counts.erasures * times for counts, times in own)
+    computed = 2 * oracles * sum(isinstance(step, And) for step in computation.steps) - erased
+    return Figures(circuit.qubits, computed + sum(counts.t // 4 * times for counts, times in own), **asdict(cost))
+
+
+def _shares(oracle: Circuit, search: Circuit | None, layers: list[str]) -> tuple[tuple[Share, ...], tuple[Share, ...]]:
+    """By stage, and by node."""
+    totals: dict[tuple[str, int | None], list[Counts]] = {}
+    for column, circuit in enumerate(filter(None, (oracle, search))):
+        for run, times in runs(circuit.body):
+            for key in {(run.stage, None), (run.stage, run.node)}:
+                both = totals.setdefault(key, [Counts(), Counts()])
+                both[column] = both[column].plus(run.counts, times)
+    order = list(dict.fromkeys([*layers, *(stage for stage, _ in totals)]))
+    keys = sorted(totals, key=lambda key: (order.index(key[0]), key[1] or 0))
+    shares = [Share(*key, totals[key][0], totals[key][1] if search else None) for key in keys]
+    return tuple(each for each in shares if each.node is None), tuple(each for each in shares if each.node is not None)

@@ -1,0 +1,175 @@
+"""What a device would make of a circuit: its routed size, and how often a search would succeed under its noise.
+
+The model: a run has no fault with the product of (1 - error) over its routed gates and measurements, and a run with
+a fault measures a uniformly random code. Idle qubits' decay and crosstalk are left out, so real devices do worse.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
+from functools import cache
+from typing import Any, NamedTuple
+
+from qnnc.circuit.circuit import Circuit
+from qnnc.circuit.depth import circuit_cost
+from qnnc.circuit.schedule import Schedule, success
+from qnnc.compiler import devices
+from qnnc.compiler.errors import UNKNOWN_DEVICE
+from qnnc.compiler.planning import Plan
+from qnnc.diagnostics import counted, quoted
+from qnnc.model.tables import percent
+from qnnc.problem.problem import Problem
+
+MOST_GATES_TO_ROUTE = 30_000
+# Below this chance of a run with no fault, no practical number of shots shows anything but noise.
+LEAST_FIDELITY = 0.01
+# A search that hits less than this many times as often as a guess is called noise too.
+LEAST_GAIN = 1.5
+_MOST_ITERATIONS_TRIED = 10_000
+
+
+class Routed(NamedTuple):
+    two_qubit_gates: int
+    depth: int
+    loss: float  # minus the logarithm of the chance that a run has no fault
+
+
+@dataclass(frozen=True)
+class Forecast:
+    device: str
+    two_qubit_gates: int
+    depth: int
+    routing: str  # "routed", "extrapolated" from one routed iteration, or "not routed", which gives lower bounds
+    limits_passed: tuple[str, ...]
+    fidelity: float | None = None  # the chance that a run has no fault; None where the device's errors are not known
+    success: float | None = None
+    chance: float | None = None  # of a guess
+    best_iterations: int | None = None
+    best_success: float | None = None
+
+    @property
+    def noise(self) -> bool:
+        """Whether the result of this circuit would be noise."""
+        if self.fidelity is None:
+            return False
+        weak = self.success is not None and self.chance is not None and self.success < LEAST_GAIN * self.chance
+        return self.fidelity < LEAST_FIDELITY or (weak and self.fidelity < 0.5)
+
+    def to_json(self) -> dict[str, Any]:
+        return {**asdict(self), "limits_passed": list(self.limits_passed), "noise": self.noise}
+
+    def __str__(self) -> str:
+        lines = [f"on {self.device} ({self.routing}): {self.two_qubit_gates:,} two-qubit gates, depth {self.depth:,}"]
+        lines += [f"it cannot run there: {limit}" for limit in self.limits_passed]
+        if self.fidelity is None:
+            lines.append("the device's errors are not known here, so its success is not forecast")
+        else:
+            lines.append(f"runs with no fault: {percent(self.fidelity)}")
+        if self.success is not None and self.chance is not None:
+            lines.append(f"expected success: {percent(self.success)}, against {percent(self.chance)} for a guess")
+        if self.noise:
+            lines.append("the result would be noise")
+        if self.best_iterations and self.best_success is not None:
+            lines.append(
+                f"best under this noise: {counted(self.best_iterations, 'iteration')}, for "
+                f"{percent(self.best_success)} (--method 'grover(iterations = {self.best_iterations})')"
+            )
+        elif self.best_iterations == 0:
+            lines.append("no number of iterations does better than a guess on this device")
+        return "\n  ".join(lines)
+
+
+def open_device(device: Any) -> Any:
+    """A Qiskit backend for a name or as it is given, or a Braket ARN, which is never looked up."""
+    if not isinstance(device, str) or devices.is_braket(device):
+        return device
+    if not devices.is_ibm(device):
+        raise UNKNOWN_DEVICE.error(f"there is no device {quoted(device)}", f"name {devices.NAMES}")
+    return devices.ibm_device(device)
+
+
+def forecast(circuit: Circuit, device: Any) -> Forecast:
+    """Of any one circuit, on what `open_device` gave."""
+    if isinstance(device, str):
+        cost = circuit_cost(circuit)
+        return Forecast(device, cost.cx, cost.depth, "not routed", tuple(devices.braket_limits_passed(circuit, device)))
+    if _can_route(circuit, device):
+        return _from_routed(circuit, device, measure_routed(devices.route(circuit, device), device), "routed")
+    return _from_routed(circuit, device, _lower_bound(circuit, device), "not routed")
+
+
+def forecast_search(search: Callable[[Schedule], Circuit], problem: Problem, plan: Plan, device: Any) -> Forecast:
+    """Of the planned search, with the number of plain iterations that would do best in its place."""
+    from qnnc.compiler.diagnosing import count_if_quick
+
+    circuit = search(plan.schedule)
+    if isinstance(device, str):
+        return forecast(circuit, device)
+
+    @cache
+    def routed(schedule: Schedule) -> tuple[Routed, str]:
+        if _can_route(whole := search(schedule), device):
+            return measure_routed(devices.route(whole, device), device), "routed"
+        if not _can_route(search(Schedule(1)), device):
+            return _lower_bound(whole, device), "not routed"
+        return _extrapolated(routed(Schedule(0))[0], routed(Schedule(1))[0], schedule.iterations), "extrapolated"
+
+    found = _from_routed(circuit, device, *routed(plan.schedule))
+    if found.fidelity is None or (solutions := plan.solutions or count_if_quick(problem)) is None:
+        return found
+
+    def expected(schedule: Schedule, loss: float) -> float:
+        faultless = math.exp(-loss)
+        at_random = solutions / (1 << len(circuit.measured))
+        return faultless * success(schedule, solutions, plan.space) + (1 - faultless) * at_random
+
+    none, one = routed(Schedule(0))[0], routed(Schedule(1))[0]
+    tried = range(min(math.isqrt(plan.space // max(solutions, 1)), _MOST_ITERATIONS_TRIED) + 1)
+    usable = [k for k in tried if _extrapolated(none, one, k).loss <= -math.log(LEAST_FIDELITY)]
+    best = Schedule(max(usable, key=lambda k: expected(Schedule(k), _extrapolated(none, one, k).loss), default=0))
+    return replace(
+        found,
+        success=expected(plan.schedule, routed(plan.schedule)[0].loss),
+        chance=solutions / plan.space,
+        best_iterations=best.iterations,
+        best_success=expected(best, routed(best)[0].loss),
+    )
+
+
+def measure_routed(routed: Any, device: Any) -> Routed:
+    place = {qubit: index for index, qubit in enumerate(routed.qubits)}
+    used = Counter((step.name, tuple(place[qubit] for qubit in step.qubits)) for step in routed.data)
+    loss = 0.0
+    for (name, qubits), times in used.items():
+        error = getattr((device.target.get(name) or {}).get(qubits), "error", None) or 0.0
+        loss -= times * math.log(max(1 - error, 1e-300))
+    return Routed(sum(times for (_, qubits), times in used.items() if len(qubits) == 2), routed.depth(), loss)
+
+
+def _can_route(circuit: Circuit, device: Any) -> bool:
+    return circuit.counts.gates <= MOST_GATES_TO_ROUTE and not devices.qiskit_limits_passed(circuit, device, 0)
+
+
+def two_qubit_errors(device: Any) -> list[float]:
+    pairs = (each for gate in device.target.values() for qubits, each in gate.items() if qubits and len(qubits) == 2)
+    return [each.error for each in pairs if each and each.error]
+
+
+def _lower_bound(circuit: Circuit, device: Any) -> Routed:
+    """As if every pair of qubits were coupled as well as the device's best."""
+    cost, best = circuit_cost(circuit), min(two_qubit_errors(device), default=0.0)
+    return Routed(cost.cx, cost.depth, min(cost.cx, 10**300) * best)
+
+
+def _extrapolated(none: Routed, one: Routed, iterations: int) -> Routed:
+    gates, depth = (first + iterations * (second - first) for first, second in zip(none[:2], one[:2], strict=True))
+    return Routed(gates, depth, none.loss + min(iterations, 10**300) * (one.loss - none.loss))
+
+
+def _from_routed(circuit: Circuit, device: Any, routed: Routed, routing: str) -> Forecast:
+    passed = tuple(devices.qiskit_limits_passed(circuit, device, routed.two_qubit_gates))
+    fidelity = math.exp(-routed.loss) if two_qubit_errors(device) else None
+    return Forecast(device.name, routed.two_qubit_gates, routed.depth, routing, passed, fidelity)

@@ -1,0 +1,53 @@
+"""The dialects of OpenQASM: all that differs between them is in this table."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from qnnc.errors import BAD_OPTION
+
+
+@dataclass(frozen=True)
+class Format:
+    version: str
+    include: str
+    qubits: str  # declares {name} of {size}
+    bits: str
+    measure: str
+    if_set: str  # the condition on the one-bit register {name}, or on its {bit}
+    spelling: Mapping[str, str]  # the gates that go by another name
+    definitions: bool = True
+    loops: bool = False
+    one_register: bool = False  # of qubits, and of bits
+
+
+_DECLARATIONS_3 = ("qubit[{size}] {name};", "bit[{size}] {name};", "{bit} = measure {qubit};")
+
+FORMATS = {
+    "qasm3": Format("3.0", "stdgates.inc", *_DECLARATIONS_3, "if ({name} == 1)", {}, loops=True),
+    "qasm2": Format(
+        "2.0",
+        "qelib1.inc",
+        "qreg {name}[{size}];",
+        "creg {name}[{size}];",
+        "measure {qubit} -> {bit};",
+        "if ({name} == 1)",
+        {"p": "u1"},
+    ),
+    "braket": Format(
+        "3.0",
+        "",
+        *_DECLARATIONS_3,
+        "if ({bit})",
+        {"cx": "cnot", "sdg": "si", "tdg": "ti", "p": "phaseshift"},
+        definitions=False,
+        one_register=True,
+    ),
+}
+
+
+def format_named(name: str) -> Format:
+    if name not in FORMATS:
+        raise BAD_OPTION.error(f"there is no format {name!r}", f"the formats are {', '.join(FORMATS)}")
+    return FORMATS[name]

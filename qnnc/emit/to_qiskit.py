@@ -1,0 +1,81 @@
+"""A circuit as a Qiskit object, built with no text between."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from qnnc.circuit.circuit import Block, Circuit, Part, Run
+from qnnc.circuit.gates import Gate
+from qnnc.emit.writer import ERASED, RESULT, STATEMENTS
+from qnnc.errors import LIMIT
+from qnnc.extras import require
+
+
+def to_qiskit(circuit: Circuit, name: str = "qnnc") -> Any:
+    """A flat `QuantumCircuit` of standard gates, with the registers of the text."""
+    if circuit.counts.gates > STATEMENTS.most:
+        raise LIMIT.error(
+            f"the circuit has {circuit.counts.gates:,} gates, past the limit of {STATEMENTS.most:,} for Qiskit",
+            "take one iteration with emit='step', or fewer with the method 'grover(iterations = k)'",
+        )
+    qiskit = require("qiskit", "qiskit")
+    bits = {RESULT: len(circuit.measured), ERASED: min(circuit.counts.erasures, 1)}
+    built = qiskit.QuantumCircuit(
+        *(qiskit.QuantumRegister(len(register.qubits), f"q_{register.name}") for register in circuit.registers),
+        *(qiskit.ClassicalRegister(size, register) for register, size in bits.items() if size),
+        name=name,
+    )
+    _add(built, circuit.body, _Instructions(qiskit, built))
+    for bit, qubit in enumerate(circuit.measured):
+        built.measure(qubit, bit)
+    return built
+
+
+class _Instructions(dict[Gate, Any]):
+    """Each gate's instruction, made once."""
+
+    def __init__(self, qiskit: Any, built: Any) -> None:
+        self.qiskit, self.qubits, self.built = qiskit, list(built.qubits), built
+        self.instruction = qiskit.circuit.CircuitInstruction
+        self.standard = require("qiskit.circuit.library", "qiskit").get_standard_gate_name_mapping()
+        self.plain: dict[tuple[str, float], Any] = {}
+
+    def __missing__(self, gate: Gate) -> Any:
+        name, qubits, angle = gate
+        if (plain := self.plain.get((name, angle))) is None:
+            operation = self.standard[name]
+            plain = self.plain[name, angle] = self.instruction(
+                type(operation)(angle) if operation.params else operation
+            )
+        made = self[gate] = plain.replace(qubits=[self.qubits[qubit] for qubit in qubits])
+        return made
+
+    def erasure(self, a: int, b: int, target: int) -> list[Any]:
+        bit, pair = self.built.clbits[-1], [self.qubits[a], self.qubits[b]]
+        repair = self.qiskit.QuantumCircuit(pair, [bit])
+        repair._append(self["cz", (a, b), 0.0])
+        return [
+            self["h", (target,), 0.0],
+            self["measure", (target,), 0.0].replace(clbits=[bit]),
+            self.instruction(self.qiskit.circuit.IfElseOp((bit, 1), repair), pair, [bit]),
+            self["reset", (target,), 0.0],
+        ]
+
+
+def _add(built: Any, part: Part, instructions: _Instructions) -> None:
+    if isinstance(part, Run):
+        append = built._append  # Qiskit's documented way in for instructions that need no checking
+        for gate in part.gates:
+            if gate[0] == "erase":
+                for instruction in instructions.erasure(*gate[1]):
+                    append(instruction)
+            else:
+                append(instructions[gate])
+    elif isinstance(part, Block) or part.variant:
+        for inner in part.parts if isinstance(part, Block) else part.passes():
+            _add(built, inner, instructions)
+    else:
+        once = built.copy_empty_like()
+        _add(once, part.block, instructions)
+        for _ in range(part.times):
+            built.compose(once, inplace=True, copy=False)

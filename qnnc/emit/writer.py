@@ -1,0 +1,190 @@
+"""A circuit as OpenQASM text, in pieces, so that no more than one iteration is held in memory."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, repeat
+
+from qnnc.circuit.circuit import Block, Circuit, Part, Repeat, Run
+from qnnc.circuit.gates import Gate
+from qnnc.emit.formats import FORMATS, Format
+from qnnc.errors import LIMIT
+from qnnc.limits import Limit
+
+STATEMENTS = Limit(20_000_000, "statements in a circuit's text, or gates in a Qiskit circuit")
+# A repeat is written as this many calls at most; a longer one, as definitions that double.
+MOST_CALLS = 64
+# A repeat that measures cannot be a definition. Past this many statements it is a loop, where the format has them.
+LOOP_FROM = 1_000_000
+RESULT, ERASED = "c_result", "c_erased"
+_INDENT = "  "
+
+
+def write(circuit: Circuit, form: Format, flat: bool = False, header: Sequence[str] = ()) -> Iterator[str]:
+    """The pieces of the text. One that would be too long is refused here, before any piece is made."""
+    writer = _Writer(circuit, form, flat)
+    if (size := writer.size(circuit.body, set())) > STATEMENTS.most:
+        ways = "write one iteration with --emit step, or fewer with --method 'grover(iterations = k)'"
+        if _Writer(circuit, FORMATS["qasm3"], flat=False).size(circuit.body, set()) <= STATEMENTS.most:
+            ways = f"--format qasm3 without --flat keeps it short; or {ways}"
+        raise LIMIT.error(f"the text would have {size:,} statements, past the limit of {STATEMENTS.most:,}", ways)
+    return chain(writer.heading(header), writer.definitions(circuit.body), writer.main())
+
+
+def comment(text: str) -> str:
+    """One line of ASCII, whatever the text holds. Some readers split statements before they drop comments."""
+    plain = text.encode("unicode_escape").decode().replace("\\\\", "\\")
+    for mark in ";{}":
+        plain = plain.replace(mark, f"\\x{ord(mark):x}")
+    return f"// {plain.replace('/*', '/ *').replace('*/', '* /')}".rstrip("\\ ") + "\n"
+
+
+class _Lines(dict[Gate, str]):
+    """Each gate's statement, made once."""
+
+    def __init__(self, form: Format, names: list[str], indent: str) -> None:
+        self.form, self.names, self.indent = form, names, indent
+
+    def __missing__(self, gate: Gate) -> str:
+        name, qubits, angle = gate
+        names, word = self.names, self.form.spelling.get(name, name)
+        if len(qubits) == 2:
+            line = f"{self.indent}{word} {names[qubits[0]]}, {names[qubits[1]]};\n"
+        elif len(qubits) == 3:
+            line = self._erasure(*(names[qubit] for qubit in qubits))
+        elif name in ("p", "ry"):
+            line = f"{self.indent}{word}({_number(angle)}) {names[qubits[0]]};\n"
+        else:
+            line = f"{self.indent}{word} {names[qubits[0]]};\n"
+        self[gate] = line
+        return line
+
+    def _erasure(self, a: str, b: str, target: str) -> str:
+        register = RESULT if self.form.one_register else ERASED
+        bit = f"{register}[0]"
+        statements = (
+            f"h {target};",
+            self.form.measure.format(bit=bit, qubit=target),
+            f"{self.form.if_set.format(name=register, bit=bit)} cz {a}, {b};",
+            f"reset {target};",
+        )
+        return "".join(f"{self.indent}{statement}\n" for statement in statements)
+
+
+def _number(angle: float) -> str:
+    """The shortest digits that give the same float. OpenQASM 2 wants a point before an exponent."""
+    text = repr(float(angle))
+    return text if "." in text else text.replace("e", ".0e")
+
+
+class _Writer:
+    def __init__(self, circuit: Circuit, form: Format, flat: bool) -> None:
+        self.circuit, self.form = circuit, form
+        self.defines, self.loops = form.definitions and not flat, form.loops and not flat
+        places = [(each.name, index) for each in circuit.registers for index in range(len(each.qubits))]
+        if form.one_register:
+            places = [("all", qubit) for qubit in range(circuit.qubits)]
+        self.outside = _Lines(form, [f"q_{name}[{index}]" for name, index in places], "")
+        self.inside = _Lines(form, [f"a_{name}_{index}" for name, index in places], _INDENT)
+        self.defined: set[str] = set()
+
+    def size(self, part: Part, defined: set[str]) -> int:
+        """How many statements a part takes, with the definitions that it adds. A call counts by its operands."""
+        if isinstance(part, Run):
+            return part.counts.gates
+        if isinstance(part, Repeat):
+            first = self.size(part.block, defined)
+            if self._is_doubled(part):
+                return first + 4 * part.times.bit_length() * len(part.touched)
+            return first + (0 if self._is_loop(part) else (part.times - 1) * self.size(part.block, defined))
+        call = len(part.touched) if self._is_gate(part) else 0
+        if call and part.name in defined:
+            return call
+        defined.add(part.name)
+        return call + sum(self.size(inner, defined) for inner in part.parts)
+
+    def _is_gate(self, block: Block) -> bool:
+        return self.defines and bool(block.name) and block.counts.gates > 0 and not block.counts.erasures
+
+    def _is_doubled(self, part: Repeat) -> bool:
+        return self._is_gate(part.block) and not part.variant and part.times > MOST_CALLS
+
+    def _is_loop(self, part: Repeat) -> bool:
+        return self.loops and not self._is_gate(part.block) and not part.variant and part.counts.gates > LOOP_FROM
+
+    def heading(self, header: Sequence[str]) -> Iterator[str]:
+        circuit, form = self.circuit, self.form
+        yield f"OPENQASM {form.version};\n"
+        if form.include:
+            yield f'include "{form.include}";\n'
+        yield from map(comment, header)
+        for register in circuit.registers:
+            first, last = register.qubits[0], register.qubits[-1]
+            where = f"q_all[{first}] to q_all[{last}]" if form.one_register else f"q_{register.name}"
+            yield comment(f"{where}: {register.meaning[0]}")
+            yield from (comment(f"    {line}") for line in register.meaning[1:])
+        sizes = {f"q_{register.name}": len(register.qubits) for register in circuit.registers}
+        bits = {RESULT: len(circuit.measured), ERASED: min(circuit.counts.erasures, 1)}
+        if form.one_register:
+            sizes, bits = {"q_all": circuit.qubits}, {RESULT: max(bits.values())}
+        yield "\n"
+        for template, registers in ((form.qubits, sizes), (form.bits, bits)):
+            yield from (template.format(name=name, size=size) + "\n" for name, size in registers.items() if size)
+
+    def definitions(self, part: Part) -> Iterator[str]:
+        if isinstance(part, Repeat):
+            yield from self.definitions(part.block)
+            for power in range(1, part.times.bit_length() if self._is_doubled(part) else 0):
+                half = self._call(part.block, self.inside, 1 << power - 1)
+                yield from self._definition(part.block, 1 << power, (half, half))
+        elif isinstance(part, Block) and self.defines and part.name not in self.defined:
+            for inner in part.parts:
+                yield from self.definitions(inner)
+            if self._is_gate(part):
+                self.defined.add(part.name)
+                yield from self._definition(part, 1, self._in_order(part.parts, self.inside))
+
+    def _definition(self, block: Block, times: int, body: Iterable[str]) -> Iterator[str]:
+        yield f"\ngate {_signature(block, self.inside, times)} {{\n"
+        yield from body
+        yield "}\n"
+
+    def main(self) -> Iterator[str]:
+        yield "\n"
+        yield from self._statements(self.circuit.body, self.outside)
+        for index, qubit in enumerate(self.circuit.measured):
+            yield self.form.measure.format(bit=f"{RESULT}[{index}]", qubit=self.outside.names[qubit]) + "\n"
+
+    def _in_order(self, parts: Iterable[Part], lines: _Lines) -> Iterator[str]:
+        purpose = None
+        for part in parts:
+            if isinstance(part, Run) and part.gates and purpose != (part.stage, part.node):
+                purpose = (part.stage, part.node)
+                yield lines.indent + comment(part.stage if part.node is None else f"{part.stage}[{part.node}]")
+            yield from self._statements(part, lines)
+
+    def _statements(self, part: Part, lines: _Lines) -> Iterator[str]:
+        if isinstance(part, Run):
+            yield "".join(map(lines.__getitem__, part.gates))
+        elif isinstance(part, Block):
+            yield from [self._call(part, lines)] if self._is_gate(part) else self._in_order(part.parts, lines)
+        elif part.variant:
+            for block in part.passes():
+                yield from self._statements(block, lines)
+        elif self._is_doubled(part):
+            powers = (1 << power for power in reversed(range(part.times.bit_length())))
+            yield from (self._call(part.block, lines, power) for power in powers if part.times & power)
+        elif self._is_loop(part):
+            yield f"for int qn_pass in [1:{part.times}] {{\n"
+            yield from self._statements(part.block, _Lines(self.form, lines.names, _INDENT))
+            yield "}\n"
+        else:
+            yield from repeat("".join(self._statements(part.block, lines)), part.times)
+
+    def _call(self, block: Block, lines: _Lines, times: int = 1) -> str:
+        return f"{lines.indent}{_signature(block, lines, times)};\n"
+
+
+def _signature(block: Block, lines: _Lines, times: int) -> str:
+    name = block.name if times == 1 else f"{block.name}_x{times}"
+    return f"qn_{name} {', '.join(lines.names[qubit] for qubit in sorted(block.touched))}"
