@@ -70,6 +70,10 @@ class QnncError(Exception):
     def status(self) -> int:
         return max(diagnostic.code.status for diagnostic in self.diagnostics)
 
+    def at(self, span: Span | None) -> QnncError:
+        """The same, with this place for the diagnostics that have none."""
+        return QnncError(*(replace(each, span=each.span or span) for each in self.diagnostics))
+
     def __str__(self) -> str:
         return "\n\n".join(diagnostic.render() for diagnostic in self.diagnostics)
 
@@ -103,7 +107,7 @@ def located(span: Span | None) -> Iterator[None]:
     try:
         yield
     except QnncError as error:
-        raise QnncError(*(replace(each, span=each.span or span) for each in error.diagnostics)) from None
+        raise error.at(span) from None
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:

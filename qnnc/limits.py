@@ -23,7 +23,7 @@ class Limit:
 
 
 SOURCE_BYTES = Limit(1 << 20, "bytes in a program and its modules", "move the rows to a data file")
-NESTING = Limit(100, "levels of nested brackets, blocks or operators", "name the parts with `const`")
+NESTING = Limit(200, "levels of brackets and operators in an expression", "name the parts with `const`")
 IMPORT_DEPTH = Limit(32, "levels of `use` or `from`")
 DIGITS = Limit(400, "digits in a number, written out in full")
 STEPS = Limit(2_000_000, "steps of arithmetic in constants and value sets")

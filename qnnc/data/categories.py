@@ -1,0 +1,75 @@
+"""Labels: their order, when two are the same, and which category each row holds."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+
+from qnnc.data.column import Column
+from qnnc.data.errors import SIMILAR_LABELS, UNSEEN_CATEGORY
+from qnnc.data.table import TEXT, Indices, fold
+from qnnc.diagnostics import did_you_mean, quoted
+from qnnc.limits import CATEGORIES
+from qnnc.syntax.numbers import parse_number
+
+
+def categories_of(column: Column) -> tuple[str, ...]:
+    """Sorted by value where all are numbers, each in its shortest spelling; else by text."""
+    texts = column.labels[0]
+    CATEGORIES.check(len(texts))
+    if not column.is_numeric:
+        return tuple(sorted(texts))
+    spellings = {column.number_in(text) or 0: text for text in sorted(texts, key=lambda text: (-len(text), text))}
+    return tuple(spellings[value] for value in sorted(spellings))
+
+
+def label_matches(text: str, label: str) -> bool:
+    return _identity(text) == _identity(label)
+
+
+def number_rows(column: Column, categories: Sequence[str]) -> Indices:
+    """Each row's category. A new file may spell one as 1.0 for 1, or in another case, where that leaves no doubt."""
+    texts, codes = column.labels
+    exact = {category: number for number, category in enumerate(categories)}
+    identities = list(map(_identity, categories))
+    uses = Counter(identities)
+    loose = {identity: number for number, identity in enumerate(identities) if uses[identity] == 1}
+    numbers = []
+    for text in texts:
+        number = exact[text] if text in exact else loose.get(_identity(text))
+        if number is None:
+            complaint = f"{quoted(text)} is not a category of the training rows"
+            raise column.error(UNSEEN_CATEGORY, column.first_row_of(text), complaint, did_you_mean(text, categories))
+        numbers.append(number)
+    return np.array(numbers, np.intp)[codes]
+
+
+def merge_similar(column: Column) -> Column:
+    """Labels that differ only in case or spaces all take their commonest spelling."""
+    texts, codes = column.labels
+    by_use = sorted(zip(np.bincount(codes).tolist(), texts, strict=True))
+    commonest = {fold(text): text for _, text in by_use}
+    return replace(column, cells=np.array([commonest[fold(text)] for text in texts], TEXT)[codes])
+
+
+def refuse_similar(column: Column) -> None:
+    texts, codes = column.labels
+    if len(set(map(fold, texts))) == len(texts) or column.is_numeric:
+        return
+    merged = merge_similar(column).cells
+    row = int(np.argmax(merged != column.cells))
+    raise column.error(
+        SIMILAR_LABELS,
+        row,
+        f"{quoted(texts[codes[row]])} and {quoted(merged[row])} differ only in letter case or spaces",
+        "correct the file, or add `labels merge` (they are one) or `labels distinct` (they are two) to the data set",
+    )
+
+
+def _identity(text: str) -> Fraction | str:
+    number = parse_number(text.replace("\N{MINUS SIGN}", "-"), ratios=False)
+    return fold(text) if number is None else number

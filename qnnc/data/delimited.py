@@ -1,0 +1,92 @@
+"""CSV and its kin: cells parted by commas, semicolons, tabs, bars or spaces."""
+
+from __future__ import annotations
+
+import csv
+import io
+import itertools
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from qnnc.data.errors import BAD_DATA_FILE
+from qnnc.data.table import Table, gather
+from qnnc.diagnostics import Span
+
+SPACES = " "
+SEPARATORS = ("\t", ";", "|", ",")  # the first wins a tie, since commas also stand in numbers and text
+SAMPLE_LINES = 200
+# With tabs, a cell like these shows that the tabs are only padding.
+_NOT_ONE_CELL = re.compile(r"[,;].*|.*[,;]|[-+.\d]+(?: +[-+.\d]+){2,}")
+
+
+def read_delimited(content: bytes, source: str) -> Table:
+    separator = _find_separator(list(itertools.islice(filter(str.strip, lines_of(content)), SAMPLE_LINES)))
+    table = gather(source, _numbered(content, source, separator))
+    return replace(table, separator=separator, line_text=lambda line: line_at(content, line))
+
+
+def lines_of(content: bytes) -> Iterator[str]:
+    return io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", newline="")
+
+
+def line_at(content: bytes, line: int) -> str:
+    return next(itertools.islice(lines_of(content), line - 1, None), "").rstrip("\r\n")
+
+
+def _split(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[list[str]]:
+    if separator == SPACES:
+        lines = (line.replace("\t", " ").strip() for line in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def _numbered(content: bytes, source: str, separator: str) -> Iterator[tuple[list[str], int]]:
+    """Each row with its first line.
+
+    Lenient reading lets padding follow a quote, but also lets a stray quote swallow lines. So a row of several lines
+    is read again, strictly.
+    """
+    pending: list[str] = []
+    line = 1
+    try:
+        for row in _split(_recorded(lines_of(content), pending), separator):
+            if len(pending) > 1:
+                next(_split(pending, separator, strict=True))
+            yield row, line
+            line += len(pending)
+            pending.clear()
+    except csv.Error as fault:
+        raise BAD_DATA_FILE.error(
+            f"the row that starts on line {line} has a quote that is not closed, or a cell that is too long",
+            'put a cell that holds a quote in quotes, and double the quote inside: "5"" disk"',
+            Span(source, line, text=line_at(content, line)),
+        ) from fault
+
+
+def _recorded(lines: Iterable[str], record: list[str]) -> Iterator[str]:
+    for line in lines:
+        record.append(line)
+        yield line
+
+
+def _find_separator(lines: list[str]) -> str:
+    """The separator that gives the most lines one width."""
+    support = {separator: _support(lines, separator) for separator in (*SEPARATORS, SPACES)}
+    best = max(SEPARATORS, key=support.__getitem__)
+    if support[SPACES] > support[best] and (best == "\t" or 2 * support[best] < support[SPACES]):
+        best = SPACES
+    return best if support[best] else ","
+
+
+def _support(lines: list[str], separator: str) -> int:
+    try:
+        rows = list(_split(lines, separator))
+    except csv.Error:
+        return 0
+    if separator in ("\t", SPACES):
+        rows = [[] if any(map(_NOT_ONE_CELL.fullmatch, row)) else row for row in rows]
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    most = max(widths.values(), default=0)
+    # In a file of one column, a few lines may hold a separator by chance.
+    return most if 2 * most > len(rows) or (rows and widths[len(rows[-1])] == most > 1) else 0

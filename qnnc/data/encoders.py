@@ -1,0 +1,192 @@
+"""The encoders: each turns one column into a network's inputs or target bits, and target bits back into labels."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qnnc.data.categories import categories_of, label_matches, number_rows
+from qnnc.data.column import Column, Numbers, narrowed
+from qnnc.data.errors import UNSEEN_CATEGORY
+from qnnc.data.table import Indices
+from qnnc.diagnostics import did_you_mean, quoted
+from qnnc.syntax.numbers import format_number
+
+
+@dataclass(frozen=True)
+class Encoder(ABC):
+    """Fitted on the training rows, and unchanged from then on."""
+
+    kind: ClassVar[str]
+    column: str
+
+    @classmethod
+    def fit(cls, column: Column, **options: object) -> Self:
+        return cls(column.name, **options)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """One for each input or target bit."""
+        return (self.column,)
+
+    @abstractmethod
+    def encode(self, column: Column) -> list[Numbers]: ...
+
+    def label(self, bits: Sequence[bool]) -> str | None:
+        """What these target bits stand for, if anything."""
+        return str(int(bits[0]))
+
+
+@dataclass(frozen=True)
+class Plain(Encoder):
+    kind = "column"
+
+    def encode(self, column: Column) -> list[Numbers]:
+        return [column.numbers.reduced()]
+
+
+@dataclass(frozen=True)
+class Unit(Encoder):
+    kind = "unit"
+    low: Fraction
+    high: Fraction
+    bits: int | None = None
+
+    @classmethod
+    def fit(cls, column: Column, **options: object) -> Self:
+        low, high = column.numbers.extremes()
+        return super().fit(column, low=low, high=high, **options)
+
+    def encode(self, column: Column) -> list[Numbers]:
+        numbers, spread = column.numbers, self.high - self.low
+        if not spread:
+            return [Numbers(np.zeros(len(column.rows), np.int64), 1)]
+        # (x - low) / spread is (numerator * factor + offset) / scale.
+        factor = self.low.denominator * spread.denominator
+        offset = -self.low.numerator * numbers.scale * spread.denominator
+        scale = numbers.scale * self.low.denominator * spread.numerator
+        if self.bits is None:
+            return [Numbers(numbers.affine(factor, offset), scale).reduced()]
+        steps = (1 << self.bits) - 1
+        doubled = numbers.affine(2 * steps * factor, 2 * steps * offset + scale)
+        return [Numbers(narrowed(doubled // np.array(2 * scale, None if scale < 1 << 61 else object)), steps)]
+
+
+@dataclass(frozen=True)
+class Categorical(Encoder):
+    categories: tuple[str, ...]
+
+    @classmethod
+    def fit(cls, column: Column, **options: object) -> Self:
+        return super().fit(column, categories=categories_of(column), **options)
+
+    def encode(self, column: Column) -> list[Numbers]:
+        codes = number_rows(column, self.categories)
+        return [_bits(self._bit(codes, place)) for place in range(len(self.names))]
+
+    @abstractmethod
+    def _bit(self, codes: Indices, place: int) -> NDArray[np.bool_]: ...
+
+
+@dataclass(frozen=True)
+class OneHot(Categorical):
+    kind = "onehot"
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(f"{self.column}={category}" for category in self.categories)
+
+    def label(self, bits: Sequence[bool]) -> str | None:
+        return self.categories[bits.index(True)] if sum(bits) == 1 else None
+
+    def _bit(self, codes: Indices, place: int) -> NDArray[np.bool_]:
+        return np.equal(codes, place)
+
+
+@dataclass(frozen=True)
+class Binary(Categorical):
+    kind = "binary"
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        width = (len(self.categories) - 1).bit_length()
+        return tuple(f"{self.column}[{place}]" for place in range(width)) if width > 1 else (self.column,)
+
+    def label(self, bits: Sequence[bool]) -> str | None:
+        number = sum(bit << place for place, bit in enumerate(bits))
+        return self.categories[number] if number < len(self.categories) else None
+
+    def _bit(self, codes: Indices, place: int) -> NDArray[np.bool_]:
+        return np.not_equal(codes & 1 << place, 0)
+
+
+@dataclass(frozen=True)
+class Above(Encoder):
+    kind = "above"
+    value: Fraction
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (f"{self.column}>{format_number(self.value)}",)
+
+    def encode(self, column: Column) -> list[Numbers]:
+        numbers = column.numbers
+        return [_bits(numbers.affine(self.value.denominator, -self.value.numerator * numbers.scale) > 0)]
+
+    def label(self, bits: Sequence[bool]) -> str | None:
+        return f"{'above' if bits[0] else 'at most'} {format_number(self.value)}"
+
+
+@dataclass(frozen=True)
+class Equals(Encoder):
+    kind = "equals"
+    value: str
+    other: str  # what the rest are called: the other label, where there is only one
+    exact: bool = False  # the column has labels that differ from this one only in case or spaces
+
+    @classmethod
+    def fit(cls, column: Column, **options: object) -> Self:
+        value, categories = str(options["value"]), categories_of(column)
+        matching = [value] if value in categories else [each for each in categories if label_matches(each, value)]
+        if not matching:
+            message = f"no training row has {quoted(value)} in column {quoted(column.name)}"
+            raise UNSEEN_CATEGORY.error(message, did_you_mean(value, categories))
+        rest = [each for each in categories if each != matching[0]]
+        exact = any(label_matches(each, value) for each in rest)
+        return cls(column.name, matching[0], rest[0] if len(rest) == 1 else f"not {matching[0]}", exact)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (f"{self.column}={self.value}",)
+
+    def encode(self, column: Column) -> list[Numbers]:
+        texts, codes = column.labels
+        equal = [text == self.value if self.exact else label_matches(text, self.value) for text in texts]
+        return [_bits(np.array(equal, bool)[codes])]
+
+    def label(self, bits: Sequence[bool]) -> str | None:
+        return self.value if bits[0] else self.other
+
+
+def suggest_encoder(column: Column, is_target: bool) -> type[Encoder]:
+    """What suits a column, where nobody has chosen."""
+    known = column.take(~column.missing)
+    as_they_stand = (0, 1) if is_target else (-1, 0, 1)
+    if all(known.number_in(text) in as_they_stand for text in known.labels[0]):
+        return Plain
+    if known.is_numeric and not is_target:
+        return Unit
+    return Binary if len(categories_of(known)) <= 2 else OneHot
+
+
+def _bits(flags: NDArray[np.bool_]) -> Numbers:
+    return Numbers(flags.astype(np.int8), 1)
+
+
+ENCODERS: dict[str, type[Encoder]] = {each.kind: each for each in (Plain, Unit, OneHot, Binary, Above, Equals)}

@@ -1,0 +1,145 @@
+"""The fitted encoders of a data set: the way from a user's table to a network's rows, and back to labels."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qnnc.data.column import Column
+from qnnc.data.encoders import Encoder, Plain
+from qnnc.data.errors import NOT_A_BIT
+from qnnc.data.matching import match_columns
+from qnnc.data.missing import complete_rows, missing_notes
+from qnnc.data.reading import read_array, read_file
+from qnnc.data.rows import Rows, group_rows
+from qnnc.data.saving import encoder_to_json, encoding_fields
+from qnnc.data.table import Indices, Table
+from qnnc.diagnostics import Collector, quoted
+from qnnc.limits import CELLS
+
+
+@dataclass(frozen=True, eq=False)
+class Encoded:
+    rows: Rows
+    kept: Indices  # which of the table's rows these are; `missing drop` leaves some out
+    table: Table
+    notes: tuple[str, ...]
+
+    @property
+    def total(self) -> int:
+        return len(self.table)
+
+
+@dataclass(frozen=True)
+class Encoding:
+    columns: tuple[str, ...]  # of the training table, in its order, used or not
+    inputs: tuple[Encoder, ...]
+    targets: tuple[Encoder, ...]
+    fills: Mapping[str, str] = field(default_factory=dict)  # by column, the text that stands for a missing cell
+    drop_missing: bool = False
+    decimal: str = ""
+
+    @classmethod
+    def bare(cls, inputs: int, outputs: int) -> Encoding:
+        """For arrays of numbers and bits, taken as they stand."""
+        sides = [f"x{index}" for index in range(inputs)], [f"y{index}" for index in range(outputs)]
+        return cls((*sides[0], *sides[1]), tuple(map(Plain, sides[0])), tuple(map(Plain, sides[1])))
+
+    @property
+    def input_names(self) -> tuple[str, ...]:
+        return tuple(name for encoder in self.inputs for name in encoder.names)
+
+    @property
+    def output_names(self) -> tuple[str, ...]:
+        return tuple(name for encoder in self.targets for name in encoder.names)
+
+    @property
+    def target_names(self) -> tuple[str, ...]:
+        """One for each list that `labels` gives."""
+        columns = [encoder.column for encoder in self.targets]
+        return tuple(each.column if columns.count(each.column) == 1 else each.names[0] for each in self.targets)
+
+    def encode(self, source: Any, with_targets: bool = False) -> Encoded:
+        """New rows from a path, an array or a data frame. Without `with_targets`, any target column is ignored."""
+        inputs, targets = _columns_of(self.inputs), _columns_of(self.targets)
+        wanted = inputs + targets if with_targets else inputs
+        is_file = isinstance(source, str | os.PathLike)
+        grid = read_file(source, wanted) if is_file else read_array(source)
+        table = match_columns(replace(grid, decimal=self.decimal), self.columns, inputs, targets, wanted, is_file)
+        columns = {name: Column.of(table, table.index(name)) for name in wanted}
+        way_on = "fill it in, or train with `missing drop` or `missing fill(...)` in the data set"
+        complete = complete_rows(columns, self.fills, self.drop_missing, way_on)
+        columns = {name: column.take(complete) for name, column in columns.items()}
+        notes = (*table.notes, *missing_notes(complete, columns, self.fills))
+        return Encoded(self.rows(self.filled(columns), with_targets), np.flatnonzero(complete), table, notes)
+
+    def filled(self, columns: Mapping[str, Column]) -> dict[str, Column]:
+        return {name: each.filled(self.fills[name]) if name in self.fills else each for name, each in columns.items()}
+
+    def rows(self, columns: Mapping[str, Column], with_targets: bool = True) -> Rows:
+        """Encode columns that have no missing cells."""
+        count = len(next(iter(columns.values())).rows)
+        CELLS.check(count * (len(self.input_names) + len(self.output_names)))
+        inputs, targets, faults = [], np.zeros((count, 0), bool), Collector()
+        for encoder in self.inputs:
+            with faults.step():
+                inputs += encoder.encode(columns[encoder.column])
+        if with_targets:
+            with faults.step():
+                targets = target_bits(self.targets, columns)
+        faults.finish()
+        wide = any(each.numerators.dtype == object for each in inputs)
+        matrix = np.stack([each.numerators for each in inputs], axis=1, dtype=object if wide else np.int64)
+        return Rows(matrix, tuple(each.scale for each in inputs), targets)
+
+    def labels(self, bits: NDArray[np.bool_]) -> list[list[str | None]]:
+        """For each target encoder, the label of each row of output bits: None where they name no class."""
+        found, first = [], 0
+        for encoder in self.targets:
+            own = np.asarray(bits[:, first : first + len(encoder.names)], bool)
+            groups = group_rows(own)
+            labels = [encoder.label(own[row].tolist()) for row in np.unique(groups, return_index=True)[1]]
+            found.append([labels[group] for group in groups.tolist()])
+            first += own.shape[1]
+        return found
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "columns": list(self.columns),
+            "inputs": list(map(encoder_to_json, self.inputs)),
+            "targets": list(map(encoder_to_json, self.targets)),
+            "fills": dict(self.fills),
+            "drop_missing": self.drop_missing,
+            "decimal": self.decimal,
+        }
+
+    @classmethod
+    def from_json(cls, saved: object) -> Encoding:
+        return cls(**encoding_fields(saved))
+
+
+def target_bits(encoders: Sequence[Encoder], columns: Mapping[str, Column]) -> NDArray[np.bool_]:
+    bits = []
+    for encoder in encoders:
+        column = columns[encoder.column]
+        if isinstance(encoder, Plain):
+            _require_bits(column)
+        bits += [each.numerators != 0 for each in encoder.encode(column)]
+    return np.stack(bits, axis=1)
+
+
+def _require_bits(column: Column) -> None:
+    for text in column.labels[0]:
+        if column.number_in(text) not in (0, 1):
+            suggestion = "a column of classes needs binary() or onehot(), and a measurement needs above()"
+            complaint = f"a target must be 0 or 1, not {quoted(text)}"
+            raise column.error(NOT_A_BIT, column.first_row_of(text), complaint, suggestion)
+
+
+def _columns_of(encoders: Sequence[Encoder]) -> list[str]:
+    return list(dict.fromkeys(encoder.column for encoder in encoders))

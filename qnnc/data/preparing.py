@@ -1,0 +1,207 @@
+"""From a table and a recipe to training rows, held-out rows and fitted encoders."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qnnc.data.categories import categories_of, merge_similar, number_rows, refuse_similar
+from qnnc.data.column import Column
+from qnnc.data.encoders import Categorical, Encoder, Equals
+from qnnc.data.encoding import Encoding, target_bits
+from qnnc.data.errors import DUPLICATE_COLUMN, NO_ROWS, TARGET_AMONG_INPUTS, UNKNOWN_COLUMN
+from qnnc.data.holdout import Holdout
+from qnnc.data.missing import Statistic, complete_rows, fill_for, missing_notes
+from qnnc.data.rows import Rows, group_rows
+from qnnc.data.table import Table
+from qnnc.diagnostics import Collector, Span, counted, located, quoted
+
+
+class Named(NamedTuple):
+    """A column as the program names it. None stands for every column that is not named elsewhere."""
+
+    name: str | None
+    span: Span | None = None
+
+
+@dataclass(frozen=True)
+class Request:
+    """One encoder, not yet fitted."""
+
+    kind: type[Encoder]
+    column: Named
+    options: Mapping[str, object] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return self.column.name or ""
+
+    @property
+    def reads_labels(self) -> bool:
+        return issubclass(self.kind, Categorical | Equals)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    inputs: Sequence[Request]
+    targets: Sequence[Request]
+    ignore: Sequence[Named] = ()
+    fills: Sequence[tuple[Named, str | Statistic]] = ()
+    drop_missing: bool = False
+    labels: str = ""  # what to do with labels that differ only in case or spaces: "merge", "distinct", or refuse
+    keep: Callable[[Table], NDArray[np.bool_]] | None = None
+    holdout: Holdout | None = None
+
+    @property
+    def wanted(self) -> list[str]:
+        """The columns that a header must have."""
+        return list(dict.fromkeys(each.name for each in (*self.inputs, *self.targets) if each.name))
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    encoding: Encoding
+    rows: Rows
+    held_out: Rows | None
+    notes: tuple[str, ...]
+
+
+def prepare(table: Table, recipe: Recipe) -> Prepared:
+    table.require_rows()
+    inputs, targets, rules = _resolve(table, recipe)
+    requests = (*inputs, *targets)
+    labelled = list(dict.fromkeys(each.name for each in requests if each.reads_labels))
+    columns, notes = _usable_columns(table, recipe, requests, rules)
+    faults = Collector()
+    for name in labelled:
+        with faults.step():
+            if recipe.labels == "merge":
+                columns[name] = merge_similar(columns[name])
+            elif not recipe.labels:
+                refuse_similar(columns[name].take(~columns[name].missing))
+    faults.finish()
+
+    training, held = columns, None
+    if recipe.holdout:
+        held = _hold_out(recipe.holdout, columns, requests, targets, rules)
+        training = _take(columns, ~held)
+        notes.append(f"held out {held.sum():,} of {counted(len(held), 'row')} (seed {recipe.holdout.seed})")
+    fills = {name: fill_for(training[name], rule, name in labelled) for name, rule in rules.items()}
+    encoding = Encoding(table.names, (), (), fills, recipe.drop_missing, table.decimal)
+    training = encoding.filled(training)
+    encoders = _fit(requests, training)
+    encoding = replace(encoding, inputs=encoders[: len(inputs)], targets=encoders[len(inputs) :])
+    rows = encoding.rows(training)
+    held_out = None if held is None else encoding.rows(encoding.filled(_take(columns, held)))
+    return Prepared(encoding, rows, held_out, tuple(notes))
+
+
+def _resolve(table: Table, recipe: Recipe) -> tuple[list[Request], list[Request], dict[str, str | Statistic]]:
+    """Spell each column as the table does, and list those that `*` stands for."""
+    named = [*(each.column for each in (*recipe.inputs, *recipe.targets)), *recipe.ignore]
+    spelling, faults = {}, Collector()
+    for name, span in (*named, *(column for column, _ in recipe.fills)):
+        if name is not None:
+            with faults.step():
+                spelling[name] = table.names[table.index(name, span)]
+    faults.finish()
+    taken = {spelling[name] for name, _ in named if name is not None}
+    rest = [name for name in table.names if name and name not in taken]
+
+    def spelled(column: Named, others: Sequence[str]) -> list[Named]:
+        if column.name is None and not others:
+            raise UNKNOWN_COLUMN.error("no column is left for `*` to stand for", span=column.span)
+        return [Named(name, column.span) for name in (others if column.name is None else [spelling[column.name]])]
+
+    inputs, targets = (
+        [replace(each, column=column) for each in side for column in spelled(each.column, rest)]
+        for side in (recipe.inputs, recipe.targets)
+    )
+    check_roles(inputs, targets, {spelling[name] for name, _ in recipe.ignore if name is not None})
+    used = {each.name for each in (*inputs, *targets)}
+    rules = {
+        column.name: rule
+        for named_column, rule in sorted(recipe.fills, key=lambda fill: fill[0].name is not None)
+        for column in spelled(named_column, [each.name for each in inputs])
+        if column.name in used
+    }
+    return inputs, targets, rules
+
+
+def check_roles(inputs: Sequence[Request], targets: Sequence[Request], ignored: set[str]) -> None:
+    faults, seen, answers = Collector(), set(), {each.name for each in targets}
+    for each in inputs:
+        if each.name in answers:
+            message = f"{quoted(each.name)} is a target, so as an input it would give the answer away"
+            faults.add(TARGET_AMONG_INPUTS.at(each.column.span, message, "remove it from `inputs`"))
+    faults.finish()
+    for each in (*inputs, *targets):
+        key = (each.kind, each.name, *each.options.values())
+        if key in seen or each.name in ignored:
+            fault = "is listed twice" if key in seen else "is both used and ignored"
+            faults.add(DUPLICATE_COLUMN.at(each.column.span, f"{quoted(each.name)} {fault}", "remove one of the two"))
+        seen.add(key)
+    faults.finish()
+
+
+def _usable_columns(
+    table: Table, recipe: Recipe, requests: Sequence[Request], rules: Mapping[str, object]
+) -> tuple[dict[str, Column], list[str]]:
+    """The used columns, in the rows that pass the filter and are not dropped."""
+    columns = {each.name: Column.of(table, table.index(each.name, each.column.span)) for each in requests}
+    notes = list(table.notes)
+    if recipe.keep:
+        kept = recipe.keep(table)
+        columns = _take(columns, kept)
+        notes.append(f"`where` kept {kept.sum():,} of {counted(len(kept), 'row')}")
+    if rules:
+        way_on = "add `drop` to `missing` for the columns that are not filled; a target is filled only by name"
+    else:
+        way_on = "add `missing drop` to the data set, or a fill such as `missing fill(median)`"
+    complete = complete_rows(columns, rules, recipe.drop_missing, way_on)
+    if not complete.any():
+        raise NO_ROWS.error("every row has a missing cell", "leave out the emptiest columns, or fill them")
+    columns = _take(columns, complete)
+    return columns, notes + missing_notes(complete, columns, rules)
+
+
+def _hold_out(
+    holdout: Holdout,
+    columns: Mapping[str, Column],
+    requests: Sequence[Request],
+    targets: Sequence[Request],
+    rules: Mapping[str, str | Statistic],
+) -> NDArray[np.bool_]:
+    labelled = {each.name for each in requests if each.reads_labels}
+    whole = {
+        name: column.filled(fill_for(column, rules[name], name in labelled)) if name in rules else column
+        for name, column in columns.items()
+        if name in labelled or any(name == each.name for each in targets)
+    }
+    categories = []
+    for each in requests:
+        with located(each.column.span):
+            if each.kind is Equals:
+                categories.append(target_bits(_fit([each], whole), whole)[:, 0].astype(np.intp))
+            elif each.reads_labels:
+                codes = number_rows(whole[each.name], categories_of(whole[each.name]))
+                # A row that is filled from the others cannot be the one that keeps a category.
+                categories.append(np.where(columns[each.name].missing, -1, codes))
+    return holdout.choose(group_rows(target_bits(_fit(targets, whole), whole)), categories)
+
+
+def _fit(requests: Sequence[Request], columns: Mapping[str, Column]) -> tuple[Encoder, ...]:
+    encoders, faults = [], Collector()
+    for each in requests:
+        with faults.step(), located(each.column.span):
+            encoders.append(each.kind.fit(columns[each.name], **each.options))
+    faults.finish()
+    return tuple(encoders)
+
+
+def _take(columns: Mapping[str, Column], chosen: NDArray[np.bool_]) -> dict[str, Column]:
+    return {name: column.take(chosen) for name, column in columns.items()}

@@ -1,0 +1,67 @@
+"""A file, an array or a data frame, as a table of text."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from qnnc import limits
+from qnnc.data.errors import BAD_ARRAY, BAD_DATA_FILE
+from qnnc.data.table import TEXT, Cells, Table, check_shape
+from qnnc.diagnostics import Span
+from qnnc.files import PathLike, decode, read_bytes
+
+WORKBOOKS = (".xlsx", ".xlsm")
+OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".numbers", ".parquet", ".zip", ".gz", ".json")
+
+
+def read_file(path: PathLike, wanted: Sequence[str] = (), sheet: str | None = None, span: Span | None = None) -> Table:
+    """Every row of the file, title and header included. Only an ARFF file comes with its columns named."""
+    source, suffix = str(path), Path(path).suffix.lower()
+    content = read_bytes(path, limits.DATA_BYTES, span)
+    if suffix in OTHER_FORMATS:
+        raise BAD_DATA_FILE.error(f"qnnc does not read {suffix} files", "save the table as CSV or xlsx", span)
+    if suffix in WORKBOOKS:
+        from qnnc.data.workbooks import read_workbook
+
+        return read_workbook(content, source, sheet, wanted)
+    limits.ROWS.check(content.count(b"\n") or content.count(b"\r"), Span(source))
+    if "\0" in decode(content, path):
+        raise BAD_DATA_FILE.error(f"{source} is not text: it holds a zero byte", "save it again as UTF-8 CSV", span)
+    if suffix == ".arff":
+        from qnnc.data.arff_files import read_arff
+
+        return read_arff(content, source)
+    from qnnc.data.delimited import read_delimited
+
+    return read_delimited(content, source)
+
+
+def read_array(data: Any, source: str = "the data") -> Table:
+    """A float stands for its shortest decimal, as it would in a CSV file. A frame keeps its columns' names."""
+    names: tuple[str, ...] = ()
+    if hasattr(data, "to_frame"):
+        data = data.to_frame()
+    if hasattr(data, "columns"):
+        names = tuple(data.columns) if all(isinstance(name, str) for name in data.columns) else ()
+        columns = [data.iloc[:, i] if hasattr(data, "iloc") else data[name] for i, name in enumerate(data.columns)]
+    else:
+        array = np.asarray(data) if hasattr(data, "__array__") else np.array(data, object)
+        if array.ndim not in (1, 2) or (array.ndim == 1 and any(isinstance(row, list | tuple) for row in array)):
+            raise BAD_ARRAY.error(f"{source} must be rows of equal length, but has the shape {array.shape}")
+        columns = list(array.T) if array.ndim == 2 else [array]
+    if not columns:
+        raise BAD_ARRAY.error(f"{source} has no columns")
+    check_shape(len(columns[0]), len(columns), source)
+    cells = np.stack([_texts(np.asarray(column)) for column in columns]).T
+    return Table(source, names, cells, np.arange(1, len(cells) + 1), ratios=True)
+
+
+def _texts(values: np.ndarray[Any, Any]) -> Cells:
+    texts = np.strings.strip(values.astype(TEXT))
+    if values.dtype.kind in "OMm":
+        texts[[value is None or text in ("<NA>", "NaT") for value, text in zip(values, texts, strict=True)]] = ""
+    return np.asarray(texts)

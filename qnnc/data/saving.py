@@ -1,0 +1,73 @@
+"""Encoders as JSON, with every number exact, and the checks on what is read back."""
+
+from __future__ import annotations
+
+from dataclasses import fields
+from fractions import Fraction
+from typing import Any
+
+from qnnc import limits
+from qnnc.data.encoders import ENCODERS, Categorical, Encoder, Unit
+from qnnc.data.errors import BAD_ENCODING
+from qnnc.syntax.numbers import format_number, parse_number
+
+# By the annotation of a field, the test of its JSON.
+_IS = {
+    "str": lambda value: isinstance(value, str) and not any("\ud800" <= c <= "\udfff" for c in value),
+    "bool": lambda value: isinstance(value, bool),
+    "Fraction": lambda value: isinstance(value, str) and parse_number(value) is not None,
+    "int | None": lambda value: value is None or (type(value) is int and 1 <= value <= limits.INPUT_BITS.most),
+    "tuple[str, ...]": lambda value: isinstance(value, list) and bool(value) and all(map(_IS["str"], value)),
+}
+
+
+def encoder_to_json(encoder: Encoder) -> dict[str, Any]:
+    saved: dict[str, Any] = {"encoder": encoder.kind}
+    for each in fields(encoder):
+        value = getattr(encoder, each.name)
+        if isinstance(value, Fraction):
+            value = format_number(value)
+        saved[each.name] = list(value) if isinstance(value, tuple) else value
+    return saved
+
+
+def encoding_fields(saved: Any) -> dict[str, Any]:
+    """The fields of an `Encoding`, from its JSON."""
+    _require(isinstance(saved, dict), "encoding")
+    found = {"columns": _field(saved, "columns", "tuple[str, ...]")}
+    limits.COLUMNS.check(len(found["columns"]))
+    for side in ("inputs", "targets"):
+        _require(isinstance(saved.get(side), list) and bool(saved[side]), side)
+        found[side] = tuple(map(_encoder, saved[side]))
+        _require({encoder.column for encoder in found[side]} <= set(found["columns"]), "columns")
+    _require(not any(isinstance(encoder, Unit) for encoder in found["targets"]), "targets")
+    fills = saved.get("fills")
+    _require(isinstance(fills, dict) and all(map(_IS["str"], fills.values())), "fills")
+    _require(saved.get("decimal") in ("", ".", ","), "decimal")
+    return {**found, "fills": fills, "drop_missing": _field(saved, "drop_missing", "bool"), "decimal": saved["decimal"]}
+
+
+def _encoder(saved: Any) -> Encoder:
+    _require(isinstance(saved, dict) and _field(saved, "encoder", "str") in ENCODERS, "encoder")
+    kind = ENCODERS[saved["encoder"]]
+    encoder = kind(**{each.name: _field(saved, each.name, str(each.type)) for each in fields(kind)})
+    if isinstance(encoder, Unit):
+        _require(encoder.low <= encoder.high, "low")
+    if isinstance(encoder, Categorical):
+        limits.CATEGORIES.check(len(encoder.categories))
+        _require(len(set(encoder.categories)) == len(encoder.categories), "categories")
+    return encoder
+
+
+def _field(saved: dict[str, Any], name: str, annotation: str) -> Any:
+    _require(name in saved and _IS[annotation](saved[name]), name)
+    if annotation == "Fraction":
+        return parse_number(saved[name])
+    return tuple(saved[name]) if isinstance(saved[name], list) else saved[name]
+
+
+def _require(holds: bool, name: str) -> None:
+    if not holds:
+        raise BAD_ENCODING.error(
+            f"the saved encoders are damaged: `{name}` is missing or wrong", "save the model again"
+        )

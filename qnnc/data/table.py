@@ -1,0 +1,116 @@
+"""A table of text cells, each of which knows where it came from."""
+
+from __future__ import annotations
+
+import itertools
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qnnc import limits
+from qnnc.data.errors import DUPLICATE_COLUMN, NO_ROWS, UNKNOWN_COLUMN
+from qnnc.diagnostics import Span, did_you_mean, quoted
+
+TEXT = np.dtypes.StringDType()
+Cells: TypeAlias = NDArray[Any]  # of TEXT
+Indices: TypeAlias = NDArray[np.intp]
+
+MISSING = ("", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL")
+ROWS_A_CHUNK = 512  # few enough that the garbage collector never walks many
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    source: str
+    names: tuple[str, ...]  # none until the header is found; "" for a column that the header leaves blank
+    cells: Cells  # rows x columns, without padding or blank rows
+    lines: Indices  # where each row starts in its source
+    lengths: Indices | None = None  # how many cells each row was written with, where rows can be ragged
+    line_text: Callable[[int], str] | None = None  # only where the source is text
+    separator: str = ""
+    decimal: str = ""  # the mark that the program states, for numbers that could be read either way
+    ratios: bool = False  # whether 1/3 is a number; in a file it may be a date
+    notes: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    @property
+    def width(self) -> int:
+        return int(self.cells.shape[1])
+
+    def from_row(self, first: int) -> Table:
+        lengths = None if self.lengths is None else self.lengths[first:]
+        return replace(self, cells=self.cells[first:], lines=self.lines[first:], lengths=lengths)
+
+    def matches(self, name: str) -> list[int]:
+        """The columns of this name, or else those of this name in another letter case."""
+        if name in self.names:
+            return [index for index, each in enumerate(self.names) if each == name]
+        folded = fold(name)
+        return [index for index, each in enumerate(self.names) if fold(each) == folded]
+
+    def index(self, name: str, span: Span | None = None) -> int:
+        found = self.matches(name)
+        if not found:
+            suggestion = did_you_mean(name, filter(None, self.names))
+            raise UNKNOWN_COLUMN.error(f"{self.source} has no column {quoted(name)}", suggestion, span)
+        if len(found) > 1:
+            message = f"columns {found[0] + 1} and {found[1] + 1} of {self.source} are both called {quoted(name)}"
+            raise DUPLICATE_COLUMN.error(message, "give each column its own name", span)
+        return found[0]
+
+    def require_rows(self) -> None:
+        if not len(self):
+            raise NO_ROWS.error(f"{self.source} has no rows of data", span=Span(self.source))
+
+    def place(self, row: int, column: int | None = None) -> Span:
+        cells, line = self.cells[row].tolist(), int(self.lines[row])
+        text = self.line_text(line) if self.line_text else ", ".join(cells)
+        if column is None:
+            return Span(self.source, line, text=text)
+        start = 0
+        for cell in cells[:column]:
+            start = max(text.find(cell, start), start) + len(cell) + 1
+        return Span(self.source, line, max(text.find(cells[column], start), start) + 1, len(cells[column]), text)
+
+    def describe_row(self, row: int) -> str:
+        return f"row {row + 1} (line {self.lines[row]})" if self.line_text else f"row {self.lines[row]}"
+
+
+def gather(source: str, rows: Iterable[tuple[Sequence[str], int]]) -> Table:
+    """A table from rows of any length, each with its line. Padding and blank rows go."""
+    blocks, count, width, rest = [], 0, 0, iter(rows)
+    origins = [np.zeros((2, 0), np.intp)]
+    while chunk := list(itertools.islice(rest, ROWS_A_CHUNK)):
+        cells, lines = zip(*chunk, strict=True)
+        lengths = list(map(len, cells))
+        count, width = count + len(chunk), max(width, *lengths)
+        check_shape(count, width, source)
+        if min(lengths) < width:
+            cells = tuple([*row, *[""] * (width - len(row))] for row in cells)
+        block = np.strings.strip(np.array(cells, TEXT).reshape(len(chunk), width))
+        filled = (block != "").any(axis=1)
+        blocks.append(block if filled.all() else block[filled])
+        origins.append(np.array([lines, lengths], np.intp)[:, filled])
+    every_line, every_length = np.hstack(origins)
+    grid, first = np.zeros((len(every_line), width), TEXT, order="F"), 0
+    for block in blocks:
+        grid[first : first + len(block), : block.shape[1]] = block
+        first += len(block)
+    return Table(source, (), grid, every_line, every_length)
+
+
+def check_shape(rows: int, columns: int, source: str) -> None:
+    limits.ROWS.check(rows, Span(source))
+    limits.COLUMNS.check(columns, Span(source))
+    limits.CELLS.check(rows * columns, Span(source))
+
+
+def fold(text: str) -> str:
+    """Equal for names or labels that differ only in letter case or spaces."""
+    return unicodedata.normalize("NFC", "".join(text.split()).casefold())

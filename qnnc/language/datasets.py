@@ -1,0 +1,143 @@
+"""A `dataset` block to encoded rows."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from qnnc import limits
+from qnnc.data.encoders import Plain
+from qnnc.data.errors import DUPLICATE_COLUMN, NO_ROWS, RAGGED_ROW
+from qnnc.data.header import with_header, with_names
+from qnnc.data.preparing import Named, Prepared, Recipe, Request, check_roles, prepare
+from qnnc.data.reading import read_file
+from qnnc.data.table import Table, gather
+from qnnc.diagnostics import Collector, counted, located, quoted
+from qnnc.language import forms
+from qnnc.language.errors import BAD_STATEMENT, MISSING_STATEMENT
+from qnnc.language.expressions import Scope
+from qnnc.language.modules import Declaration
+from qnnc.language.recipes import Scoped, column_names, read_recipe, read_requests
+from qnnc.language.row_expressions import truth_table
+from qnnc.syntax.tree import Expression
+
+SOURCES = ("file", "rows", "truth")
+FILE_ONLY = ("header", "sheet", "decimal")
+
+
+@dataclass(frozen=True)
+class Dataset:
+    prepared: Prepared
+    paths: tuple[Path, ...]
+
+
+def check_dataset(declaration: Declaration, scope: Scope) -> Dataset:
+    settings, beside_source = _settings(declaration, scope, 0)
+    sources = [each for word in SOURCES for each in settings[word]]
+    faults, name = Collector(), quoted(declaration.name)
+    if not sources:
+        message = f"data set {name} has no rows"
+        faults.add(MISSING_STATEMENT.at(declaration.span, message, 'add `file "data.csv"`, `rows { ... }` or `truth`'))
+    for extra, _ in sources[1:]:
+        faults.add(BAD_STATEMENT.at(extra.span, f"data set {name} already has its rows from `{sources[0][0].word}`"))
+    for word in ("inputs", "targets"):
+        if not settings[word] and not settings["truth"]:
+            faults.add(MISSING_STATEMENT.at(declaration.span, f"data set {name} has no {word}", f"add `{word} a, b`"))
+    for word, needs in (*((word, "file") for word in FILE_ONLY), ("header", "columns")):
+        if settings[word] and not settings[needs]:
+            faults.add(BAD_STATEMENT.at(settings[word][0][0].span, f"`{word}` goes only with `{needs}`"))
+    with faults.step():
+        recipe = read_recipe(settings)
+    faults.finish()
+
+    source, source_scope = sources[0]
+    paths: tuple[Path, ...] = ()
+    with located(source.span):
+        if source.word == "file":
+            paths = (source_scope.folder / source_scope.text(forms.only_argument(source), "a file's name"),)
+            table = _file_table(paths[0], settings, recipe)
+        elif source.word == "rows":
+            table = _listed_table(beside_source)
+        else:
+            table, results = truth_table(source, source_scope)
+            recipe = replace(
+                recipe,
+                inputs=recipe.inputs or [Request(Plain, Named(each)) for each in table.names if each not in results],
+                targets=recipe.targets or [Request(Plain, Named(each)) for each in results],
+            )
+        return Dataset(prepare(table, recipe), paths)
+
+
+def _settings(
+    declaration: Declaration, scope: Scope, depth: int
+) -> tuple[dict[str, list[Scoped]], dict[str, list[Scoped]]]:
+    """The statements by word, with those that `from` brings; and those of the block that gave the rows."""
+    own = defaultdict[str, list[Scoped]](list)
+    for statement in declaration.statements():
+        own[statement.word].append((statement, scope))
+    if "from" not in own:
+        return own, own
+    statement = own["from"][0][0]
+    limits.IMPORT_DEPTH.check(depth + 1, statement.span)
+    base, base_scope = declaration.module.instantiate("dataset", forms.only_argument(statement), scope)
+    inherited, beside_source = _settings(base, base_scope, depth + 1)
+    has_source = any(word in own for word in SOURCES)
+    kept = {word: found for word, found in inherited.items() if not (has_source and word in SOURCES)}
+    merged = defaultdict[str, list[Scoped]](list, {**kept, **own})
+    return merged, merged if has_source else beside_source
+
+
+def _file_table(path: Path, settings: dict[str, list[Scoped]], recipe: Recipe) -> Table:
+    def setting(word: str) -> tuple[Scope, Expression] | None:
+        return next(((scope, forms.only_argument(statement)) for statement, scope in settings[word]), None)
+
+    sheet, decimal, header = setting("sheet"), setting("decimal"), setting("header")
+    mark = decimal[0].choice(decimal[1], "the decimal mark", (".", ",")) if decimal else ""
+    wanted = [] if settings["columns"] else recipe.wanted
+    place = forms.only_argument(settings["file"][0][0]).span
+    grid = replace(
+        read_file(path, wanted, sheet[0].text(sheet[1], "a sheet's name") if sheet else None, place), decimal=mark
+    )
+    if not settings["columns"]:
+        return with_header(grid, wanted)
+    with located(settings["columns"][0][0].span):
+        return with_names(grid, _columns(settings), header[0].flag(header[1], "`header`") if header else None)
+
+
+def _columns(settings: dict[str, list[Scoped]]) -> list[str]:
+    statement, names = settings["columns"][0][0], dict[str, None]()
+    for name, span in column_names(statement.arguments):
+        if name is None:
+            raise forms.malformed(statement, span)
+        if name in names:
+            raise DUPLICATE_COLUMN.error(f"two columns are called {quoted(name)}", "give each its own name", span)
+        names[name] = None
+    return list(names)
+
+
+def _listed_table(settings: dict[str, list[Scoped]]) -> Table:
+    """`columns` gives the order of the cells, or else `inputs` and `targets` do."""
+    statement = settings["rows"][0][0]
+    rows, faults = statement.rows or (), Collector()
+    if not rows:
+        raise NO_ROWS.error("`rows` is empty", "write a row as its inputs, `->`, then its targets: 0, 1 -> 1")
+    sides = [read_requests(settings[word]) for word in ("inputs", "targets")]
+    if settings["columns"]:
+        names, widths = _columns(settings), (len(rows[0].inputs), len(rows[0].targets))
+        widths = widths if sum(widths) == len(names) else (len(names) - 1, 1)
+    elif not all(sides) or any(each.column.name is None for side in sides for each in side):
+        raise MISSING_STATEMENT.error("these rows' columns have no names", "name them all with `columns a, b, ...`")
+    else:
+        check_roles(sides[0], sides[1], set())
+        inputs, targets = (list(dict.fromkeys(each.name for each in side)) for side in sides)
+        names, widths = inputs + targets, (len(inputs), len(targets))
+    for row in rows:
+        if (len(row.inputs), len(row.targets)) != widths:
+            has = f"{counted(len(row.inputs), 'input')} and {counted(len(row.targets), 'target')}"
+            message = f"this row has {has}, but the data set has {widths[0]} and {widths[1]}"
+            faults.add(RAGGED_ROW.at(row.span, message, "give one cell for each column"))
+    faults.finish()
+    table = gather(statement.span.file, ((row.inputs + row.targets, row.span.line) for row in rows))
+    texts = {row.span.line: row.span.text for row in rows}
+    return replace(table, names=tuple(names), line_text=texts.__getitem__, ratios=True)

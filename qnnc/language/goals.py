@@ -1,0 +1,110 @@
+"""`goal` and `method`: what a search must achieve, and how it goes about it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import fields, replace
+from fractions import Fraction
+from typing import Any
+
+from qnnc import limits
+from qnnc.data.rows import Rows
+from qnnc.diagnostics import Collector, Span, counted, did_you_mean, quoted
+from qnnc.language import forms
+from qnnc.language.builtins import BUILTINS
+from qnnc.language.errors import BAD_ARGUMENTS, BAD_GOAL
+from qnnc.language.expressions import Scope
+from qnnc.language.values import Share, describe
+from qnnc.problem.bounds import total
+from qnnc.problem.method import METHODS, Grover, Method
+from qnnc.problem.problem import Goal
+from qnnc.syntax import tree
+from qnnc.syntax.numbers import format_number
+from qnnc.syntax.tree import Expression
+
+METRICS = ("rows", "outputs")
+# Each of these decides the number of iterations, so no two go together.
+GROVER_RIVALS = (
+    ("iterations", "solutions"),
+    ("iterations", "at_least"),
+    ("solutions", "at_least"),
+    ("exact", "at_least"),
+)
+
+
+def check_goal(clauses: Sequence[Expression], scope: Scope, rows: Rows | None) -> tuple[Goal, Span | None]:
+    """The goal, and where its score is stated. With no rows, as after an error in the data, only the form is checked."""
+    goal, faults, places = Goal("rows", len(rows) if rows else 0), Collector(), dict[str, Span]()
+    for clause in clauses:
+        with faults.step():
+            name, bound = _sides(clause)
+            if (key := "a score" if name in METRICS else quoted(name)) in places:
+                raise forms.duplicate(key, clause.span, places[key])
+            places[key] = clause.span
+            if name == "nonzero":
+                goal = replace(goal, max_nonzero=scope.whole(bound, "the number of non-zero weights"))
+            elif name == "margin":
+                if (margin := scope.number(bound)) < 0:
+                    raise BAD_GOAL.error("a margin cannot be negative", span=bound.span)
+                goal = replace(goal, margin=margin)
+            else:
+                at_least = _score(name, bound, scope, total(rows, name) if rows else None)
+                goal = replace(goal, metric="rows" if name == "rows" else "outputs", at_least=at_least)
+    faults.finish()
+    return goal, places.get("a score")
+
+
+def _sides(clause: Expression) -> tuple[str, Expression]:
+    if not isinstance(clause, tree.Binary) or not isinstance(clause.left, tree.Name):
+        raise BAD_GOAL.error("a goal is a name, a comparison and a bound", "for example: rows >= 98%", clause.span)
+    name = clause.left.value
+    if name not in BUILTINS["goal"]:
+        raise BAD_GOAL.error(
+            f"there is no goal on {quoted(name)}", did_you_mean(name, BUILTINS["goal"]), clause.left.span
+        )
+    if clause.operator != (operator := "<=" if name == "nonzero" else ">="):
+        suggestion = f"for example: {BUILTINS['goal'][name].form}"
+        raise BAD_GOAL.error(f"a goal on {quoted(name)} is written with `{operator}`", suggestion, clause.span)
+    return name, clause.right
+
+
+def _score(metric: str, bound: Expression, scope: Scope, most: int | None) -> int:
+    value = scope.evaluate(bound)
+    if isinstance(value, Share):
+        if not 0 <= value.value <= 1:
+            raise BAD_GOAL.error("a share lies between 0% and 100%", span=bound.span)
+        return math.ceil(value.value * (most or 0))
+    if not isinstance(value, int | Fraction) or value < 0:
+        raise BAD_GOAL.error(f"a goal is a count or a share, not {describe(value)}", span=bound.span)
+    # 1.0 is a whole number, but nobody writes it for one row.
+    if value.denominator != 1 or (value == 1 and isinstance(bound, tree.Number) and "." in bound.spelling):
+        share = format_number(value * 100 if value <= 1 else value)
+        suggestion = f"for a share, write `{share}%`" if value <= 100 else ""
+        raise BAD_GOAL.error(f"a count of {metric} is a whole number", suggestion, bound.span)
+    if most is not None and value > most:
+        suggestion = f"for a share, write `{value}%`" if value <= 100 else "write `100%` for all of them"
+        raise BAD_GOAL.error(f"the training data has only {counted(most, metric[:-1])}", suggestion, bound.span)
+    return int(value)
+
+
+def check_method(expression: Expression, scope: Scope) -> Method:
+    builtin, positional, named = forms.builtin_call(expression, "method")
+    if positional:
+        suggestion = f"for example: {builtin.name}({next(iter(builtin.options))} = ...)"
+        raise BAD_ARGUMENTS.error("a method's options are given by name", suggestion, positional[0].span)
+    options: dict[str, Any] = {}
+    for option in fields(METHODS[builtin.name]):
+        if value := named.get(option.name):
+            what, least, choices = quoted(option.name), option.metadata["least"], option.metadata["choices"]
+            if choices:
+                options[option.name] = scope.choice(value, what, choices)
+            elif least is None:
+                options[option.name] = scope.flag(value, what)
+            else:
+                options[option.name] = scope.whole(value, what, least, limits.METHOD_OPTION)
+    method = METHODS[builtin.name](**options)
+    for first, second in GROVER_RIVALS if isinstance(method, Grover) else ():
+        if options.get(first, False) is not False and second in options:
+            raise BAD_ARGUMENTS.error(f"`{first}` and `{second}` do not go together", "keep one", expression.span)
+    return method

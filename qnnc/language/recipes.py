@@ -1,0 +1,135 @@
+"""The statements of a data set that say what to do with its table."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from typing import TypeAlias
+
+from qnnc import limits
+from qnnc.data.encoders import ENCODERS, Above, Equals, Plain, Unit
+from qnnc.data.holdout import SEEDS, Holdout
+from qnnc.data.missing import Statistic
+from qnnc.data.preparing import Named, Recipe, Request
+from qnnc.data.table import MISSING
+from qnnc.diagnostics import Collector, did_you_mean, quoted
+from qnnc.language import forms
+from qnnc.language.builtins import BUILTINS
+from qnnc.language.errors import BAD_VALUE
+from qnnc.language.expressions import Scope
+from qnnc.language.row_expressions import filter_rows
+from qnnc.language.values import Share
+from qnnc.syntax import tree
+from qnnc.syntax.tree import Expression, Statement
+
+# A statement with the scope of its own block, since `from` mixes the statements of several.
+Scoped: TypeAlias = tuple[Statement, Scope]
+
+
+def read_recipe(settings: Mapping[str, Sequence[Scoped]]) -> Recipe:
+    faults, labels, holdout = Collector(), "", None
+    with faults.step():
+        inputs = read_requests(settings["inputs"])
+    with faults.step():
+        targets = read_requests(settings["targets"])
+    with faults.step():
+        ignore = column_names(argument for argument, _ in _arguments(settings["ignore"]))
+    with faults.step():
+        fills, drop = read_missing(_arguments(settings["missing"]))
+    for statement, scope in settings["labels"]:
+        with faults.step():
+            labels = scope.choice(forms.only_argument(statement), "`labels`", ("merge", "distinct"))
+    for statement, scope in settings["holdout"]:
+        with faults.step():
+            holdout = _holdout(statement, scope)
+    faults.finish()
+    conditions = _arguments(settings["where"])
+    keep = partial(filter_rows, conditions=conditions, drop=drop, exact=labels == "distinct") if conditions else None
+    return Recipe(inputs, targets, ignore, fills, drop, labels, keep, holdout)
+
+
+def read_requests(statements: Sequence[Scoped]) -> list[Request]:
+    requests, faults = [], Collector()
+    for statement, scope in statements:
+        for argument in statement.arguments:
+            with faults.step():
+                requests += encoder_requests(argument, scope, statement.word == "targets")
+    faults.finish()
+    return requests
+
+
+def encoder_requests(argument: Expression, scope: Scope, is_target: bool) -> list[Request]:
+    if not isinstance(argument, tree.Call):
+        return [Request(Plain, column) for column in column_names([argument])]
+    builtin, columns, named = forms.builtin_call(argument, "encoder")
+    kind, options = ENCODERS[builtin.name], dict[str, object]()
+    if kind in (Above, Equals):
+        if len(columns) < 2:
+            raise forms.wrong_arguments(builtin, "one column or more, and then a value", argument.span)
+        value = columns.pop()
+        options["value"] = scope.number(value) if kind is Above else scope.label(value)
+    if not columns:
+        raise forms.wrong_arguments(builtin, "one column or more", argument.span)
+    if kind is Unit and is_target:
+        suggestion = "use above() to split a measurement, or binary() or onehot() for classes"
+        raise BAD_VALUE.error("a target is a bit, and `unit` gives a fraction", suggestion, argument.span)
+    if "bits" in named:
+        options["bits"] = scope.whole(named["bits"], "`bits`", 1, limits.INPUT_BITS)
+    return [Request(kind, column, options) for column in column_names(columns)]
+
+
+def column_names(arguments: Iterable[Expression]) -> list[Named]:
+    names = []
+    for argument in arguments:
+        if not isinstance(argument, tree.Name | tree.Text | tree.Rest) or argument[1:] == ("",):
+            suggestion = 'a name that is not one word stands in quotes: "petal-width"'
+            raise BAD_VALUE.error("a column's name belongs here", suggestion, argument.span)
+        names.append(Named(None if isinstance(argument, tree.Rest) else argument.value, argument.span))
+    return names
+
+
+def read_missing(rules: Iterable[tuple[Expression, Scope]]) -> tuple[list[tuple[Named, str | Statistic]], bool]:
+    """The fills, and whether rows that they leave incomplete are dropped."""
+    fills, drop = [], False
+    for rule, scope in rules:
+        builtin, arguments, _ = forms.builtin_call(rule, "missing")
+        if builtin.name == "drop" and not arguments:
+            drop = True
+        elif builtin.name == "fill" and arguments:
+            value = _fill(arguments[0], scope)
+            fills += [(column, value) for column in column_names(arguments[1:]) or [Named(None, rule.span)]]
+        else:
+            needs = {"drop": "no arguments", "fill": "a value, and then perhaps columns"}
+            raise forms.wrong_arguments(builtin, needs.get(builtin.name, "its place inside `fill`"), rule.span)
+    return fills, drop
+
+
+def _fill(value: Expression, scope: Scope) -> str | Statistic:
+    statistics = [statistic.value for statistic in Statistic]
+    if isinstance(value, tree.Name) and value.value not in scope.names:
+        if value.value not in statistics:
+            suggestion = f"{did_you_mean(value.value, statistics)} (a label stands in quotes)"
+            raise BAD_VALUE.error(f"cannot fill with {quoted(value.value)}", suggestion, value.span)
+        return Statistic(value.value)
+    if (label := scope.label(value)) in MISSING:
+        raise BAD_VALUE.error(
+            "this fill would itself be a missing cell", 'choose a label such as "unknown"', value.span
+        )
+    return label
+
+
+def _holdout(statement: Statement, scope: Scope) -> Holdout | None:
+    positional, named = forms.split_arguments("holdout", statement.arguments, BUILTINS["dataset"]["holdout"].options)
+    if len(positional) != 1:
+        raise forms.malformed(statement)
+    share = scope.evaluate(positional[0])
+    if not isinstance(share, Share) or not 0 <= share.value < 1:
+        raise BAD_VALUE.error("a hold-out is a share below 100%", "for example: holdout 25%", positional[0].span)
+    seed = scope.whole(named["seed"], "`seed`") if "seed" in named else 0
+    if seed >= SEEDS:
+        raise BAD_VALUE.error(f"`seed` must be below {SEEDS:,}", span=named["seed"].span)
+    return Holdout(share.value, seed, statement.span) if share.value else None
+
+
+def _arguments(statements: Sequence[Scoped]) -> list[tuple[Expression, Scope]]:
+    return [(argument, scope) for statement, scope in statements for argument in statement.arguments]

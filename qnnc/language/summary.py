@@ -1,0 +1,173 @@
+"""`qnnc check`: every error in a program, or what its searches amount to."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from fractions import Fraction
+from typing import Any
+
+from qnnc.diagnostics import Collector, Span, counted, printable
+from qnnc.files import PathLike
+from qnnc.language.datasets import check_dataset
+from qnnc.language.errors import ABOVE_CEILING
+from qnnc.language.loading import Program
+from qnnc.language.networks import check_layers
+from qnnc.language.searches import Search
+from qnnc.problem import bounds
+from qnnc.problem.method import Best, describe
+from qnnc.problem.network import Layer, Network
+from qnnc.problem.task import Task
+from qnnc.syntax.numbers import format_number
+from qnnc.syntax.tree import Name
+
+
+@dataclass(frozen=True)
+class LayerSummary:
+    name: str
+    nodes: int
+    qubits: int
+
+    @classmethod
+    def of(cls, layer: Layer) -> LayerSummary:
+        return cls(layer.name, len(layer.nodes), Network((layer,)).weight_qubits)
+
+    def __str__(self) -> str:
+        return f"{self.name}: {counted(self.nodes, 'node')}, {counted(self.qubits, 'qubit')}"
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What a search amounts to. The scores are in the goal's metric, over the training rows."""
+
+    search: str
+    rows: int
+    held_out: int
+    inputs: int
+    outputs: int
+    layers: tuple[LayerSummary, ...]
+    weight_qubits: int
+    space: int
+    metric: str
+    goal: int
+    total: int
+    ceiling: int
+    baseline: int
+    margin: str
+    nonzero: int | None
+    method: str
+    notes: tuple[str, ...]
+
+    @classmethod
+    def of(cls, task: Task) -> Summary:
+        network, rows, goal = task.problem.network, task.problem.rows, task.problem.goal
+        return cls(
+            search=task.name,
+            rows=len(rows),
+            held_out=len(task.held_out) if task.held_out else 0,
+            inputs=rows.inputs.shape[1],
+            outputs=rows.targets.shape[1],
+            layers=tuple(map(LayerSummary.of, network.layers)),
+            weight_qubits=network.weight_qubits,
+            space=network.space,
+            metric=goal.metric,
+            goal=goal.at_least,
+            total=bounds.total(rows, goal.metric),
+            ceiling=bounds.ceiling(rows, goal.metric),
+            baseline=bounds.baseline(rows, goal.metric),
+            margin=format_number(goal.margin),
+            nonzero=goal.max_nonzero,
+            method=describe(task.method),
+            notes=task.notes,
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def __str__(self) -> str:
+        def score(right: int) -> str:
+            return f"{right:,} of {self.total:,} {self.metric} ({right / self.total:.1%})"
+
+        space = f"{self.space:,}" if self.space < 10**15 else f"about 10^{math.log10(self.space):.1f}"
+        held_out = f" and {self.held_out:,} held out" * bool(self.held_out)
+        goal = score(self.goal) + f", by a margin of {self.margin}" * (self.margin != "0")
+        facts = [
+            (
+                "data",
+                f"{counted(self.rows, 'row')}{held_out}; {counted(self.inputs, 'input')}, {counted(self.outputs, 'output')}",
+            ),
+            *(("layer", str(layer)) for layer in self.layers),
+            ("weight qubits", f"{self.weight_qubits:,}, for {space} candidates"),
+            ("goal", goal + f", with at most {self.nonzero} non-zero weights" * (self.nonzero is not None)),
+            ("ceiling", score(self.ceiling) + ", since some rows contradict each other" * (self.ceiling < self.total)),
+            ("baseline", f"{score(self.baseline)}, by always giving the majority's answer"),
+            ("method", self.method),
+            *(("note", note) for note in self.notes),
+        ]
+        return "\n".join([f"search {self.search}", *(f"  {name:<14} {printable(fact)}" for name, fact in facts)])
+
+
+def check(
+    program: PathLike | Task, search: str | None = None, constants: Mapping[str, object] | None = None
+) -> Summary:
+    """Check a program or a task, and describe its search. A goal above the ceiling is an error here."""
+    if isinstance(program, Task):
+        return _summarize(program, None, stated=True)
+    loaded = Program.from_file(program, constants)
+    found = check_program(loaded, search)
+    if len(found) > 1:
+        loaded.search(None)  # raises the error that lists them
+    return found[0][1]
+
+
+def check_program(program: Program, search: str | None = None, module: bool = False) -> list[tuple[Search, Summary]]:
+    """One search, or else all of them and whatever they leave unused. A `module` need have none."""
+    names = list(program.main.declared("search"))
+    found, faults = [], Collector()
+    for name in [search] if search or not (names or module) else names:
+        with faults.step():
+            each = program.search(name)
+            found.append((each, _summarize(each.task, each.goal_span or each.span, each.goal_span is not None)))
+    if search is None and (not faults.diagnostics or not names):
+        _check_unused(program, [each for each, _ in found], faults)
+    faults.finish()
+    return found
+
+
+def _check_unused(program: Program, searches: list[Search], faults: Collector) -> None:
+    main, used = program.main, {declaration for search in searches for declaration in search.uses}
+    bases = {
+        getattr(statement.arguments[0], "value", None) or getattr(statement.arguments[0], "name", None)
+        for declaration in main.declared("dataset").values()
+        for statement in declaration.block
+        if statement.word == "from" and statement.arguments
+    }
+    for kind in ("dataset", "network"):
+        for name, declaration in main.declared(kind).items():
+            with faults.step():
+                declaration.statements()
+                # A base may leave its encoders to those that build on it.
+                if (
+                    declaration in used
+                    or None in declaration.parameters.values()
+                    or (kind == "dataset" and name in bases)
+                ):
+                    continue
+                shape = {"inputs": 2, "outputs": 2} if kind == "network" else None
+                _, scope = main.instantiate(kind, Name(declaration.span, name), main.scope, shape)
+                (check_dataset if kind == "dataset" else check_layers)(declaration, scope)
+
+
+def _summarize(task: Task, span: Span | None, stated: bool) -> Summary:
+    summary = Summary.of(task)
+    # `best` has no use for the default goal.
+    if summary.goal > summary.ceiling and (stated or not isinstance(task.method, Best)):
+        share = format_number(Fraction(1000 * summary.ceiling // summary.total, 10))
+        raise ABOVE_CEILING.error(
+            f"the goal is {summary.goal:,} of {summary.total:,} {summary.metric}, but the ceiling is "
+            f"{summary.ceiling:,}: rows with equal inputs have different targets",
+            f"ask for `goal {summary.metric} >= {share}%` or less, or add inputs or bits that tell those rows apart",
+            span,
+        )
+    return summary

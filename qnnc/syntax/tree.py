@@ -1,0 +1,80 @@
+"""The syntax tree. Every node knows its place."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import NamedTuple, TypeAlias
+
+from qnnc.diagnostics import Span
+
+
+class Number(NamedTuple):
+    span: Span
+    value: Fraction
+    spelling: str
+
+
+class Text(NamedTuple):
+    span: Span
+    value: str
+
+
+class Name(NamedTuple):
+    span: Span
+    value: str
+
+
+class Rest(NamedTuple):
+    """`*`: the columns that are not named."""
+
+    span: Span
+
+
+class Unary(NamedTuple):
+    span: Span
+    operator: str  # "+", "-", "not", or the "%" after a number
+    operand: Expression
+
+
+class Binary(NamedTuple):
+    span: Span
+    operator: str  # "=" and "on" too
+    left: Expression
+    right: Expression
+
+
+class Call(NamedTuple):
+    span: Span
+    name: str
+    arguments: tuple[Expression, ...]
+
+
+class Index(NamedTuple):
+    span: Span
+    base: Expression
+    indices: tuple[Expression, ...]
+
+
+class Vector(NamedTuple):
+    span: Span
+    items: tuple[Expression, ...]
+
+
+Expression: TypeAlias = Number | Text | Name | Rest | Unary | Binary | Call | Index | Vector
+
+
+class Row(NamedTuple):
+    span: Span
+    inputs: tuple[str, ...]
+    targets: tuple[str, ...]
+
+
+class Statement(NamedTuple):
+    """`word arguments -> results { block }`, or `rows { rows }`."""
+
+    span: Span
+    word: str
+    arguments: tuple[Expression, ...] = ()
+    results: tuple[Expression, ...] = ()
+    block: tuple[Statement, ...] | None = None
+    rows: tuple[Row, ...] | None = None
