@@ -27,6 +27,7 @@ _HOMES = {
     "QNNClassifier": "qnnc.interop.classifier",
     "report": "qnnc.pictures.report",
     "draw": "qnnc.pictures.drawing",
+    "load_ipython_extension": "qnnc.editor.magic",
 }
 
 

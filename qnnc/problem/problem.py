@@ -4,24 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, Literal
+from typing import Literal
 
-import numpy as np
-from numpy.typing import NDArray
-
+from qnnc.data.rows import Rows as Rows
 from qnnc.problem.network import Network
-
-
-@dataclass(frozen=True, eq=False)
-class Rows:
-    """Encoded rows. The true value of an input is `inputs[row, column] / scales[column]`."""
-
-    inputs: NDArray[Any]  # int64, or Python integers where those would overflow
-    scales: tuple[int, ...]
-    targets: NDArray[np.bool_]  # rows x outputs
-
-    def __len__(self) -> int:
-        return len(self.targets)
 
 
 @dataclass(frozen=True)

@@ -60,3 +60,11 @@ class TopBit(NamedTuple):
 
 
 Step: TypeAlias = Xor | And | Add | TopBit
+
+
+def undoing(step: Step) -> Step:
+    """The inverse of any step but an Add, which only the oracle's mirrored half undoes."""
+    if isinstance(step, Xor):
+        return step
+    assert not isinstance(step, Add)
+    return step._replace(fresh=-step.fresh)

@@ -1,0 +1,188 @@
+"""The graph of an oracle: thresholds on sums of words, and counts of what they get right.
+
+Every signal is one bit and has a number: first the inputs, then the nodes, each after its operands.
+A literal is `2 * signal`, plus 1 for its negation.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+if TYPE_CHECKING:
+    import networkx
+
+FALSE, TRUE = -2, -1
+
+# What a node's gates are charged to: a layer's name and a node's number.
+Unit: TypeAlias = tuple[str, int | None]
+SCORE: Unit = ("score", None)
+# (gain, literal) pairs of which at most one is true.
+Alternatives: TypeAlias = tuple[tuple[int, int], ...]
+
+
+class Word(NamedTuple):
+    """An unsigned number, lowest bit first."""
+
+    bits: tuple[int, ...]
+    offset: float = 0.0  # a hint for sharing: a threshold's constant rises by this much with the word's factor
+
+
+ONE = Word((TRUE,))
+
+
+class Product(NamedTuple):
+    """factor * word, with each bit of the word combined with the gate."""
+
+    factor: int
+    word: Word
+    gate: int = TRUE
+
+
+def _signals(literals: Iterable[int]) -> tuple[int, ...]:
+    return tuple(dict.fromkeys(literal >> 1 for literal in literals if literal >= 0))
+
+
+def name_of(literal: int) -> str:
+    return str(int(literal == TRUE)) if literal < 0 else f"{'!' * (literal & 1)}%{literal >> 1}"
+
+
+def _names(literals: Iterable[int]) -> str:
+    return ", ".join(map(name_of, literals))
+
+
+@dataclass(frozen=True)
+class Threshold:
+    """constant + sum(terms) >= 0. A bit meets its gate by AND, or where `signed` by equality."""
+
+    terms: tuple[Product, ...]
+    constant: int
+    signed: bool = False
+    unit: Unit = field(default=SCORE, compare=False)
+
+    @cached_property
+    def gates(self) -> tuple[int, ...]:
+        return _signals(term.gate for term in self.terms)
+
+    @cached_property
+    def word_bits(self) -> tuple[int, ...]:
+        return _signals(bit for term in self.terms for bit in term.word.bits)
+
+    @property
+    def operands(self) -> tuple[int, ...]:
+        return self.word_bits + self.gates
+
+    def __str__(self) -> str:
+        def spell(factor: int, word: Word, gate: int) -> str:
+            parts = [f"[{_names(word.bits)}]"] * (word != ONE) + [name_of(gate)] * (gate != TRUE)
+            return f"{factor:+d} " + (" == " if self.signed else " & ").join(parts)
+
+        return " ".join(("threshold", *(spell(*term) for term in self.terms), f"{self.constant:+d} >= 0"))
+
+
+@dataclass(frozen=True)
+class _OnLiterals:
+    literals: tuple[int, ...]
+    unit = SCORE
+
+    @property
+    def operands(self) -> tuple[int, ...]:
+        return _signals(self.literals)
+
+    def __str__(self) -> str:
+        return f"{type(self).__name__.lower()} {_names(self.literals)}"
+
+
+class All(_OnLiterals):
+    """Every literal is true."""
+
+
+class Agree(_OnLiterals):
+    """The literals are all true, or all false."""
+
+
+@dataclass(frozen=True)
+class Select:
+    """entries[address], with the address's lowest bit first. The entries depend on no row."""
+
+    address: tuple[int, ...]
+    entries: tuple[int, ...]
+    unit: Unit = field(default=SCORE, compare=False)
+
+    @property
+    def operands(self) -> tuple[int, ...]:
+        return _signals(self.address + self.entries)
+
+    def __str__(self) -> str:
+        return f"select [{_names(self.entries)}] by [{_names(self.address)}]"
+
+
+@dataclass(frozen=True)
+class Count:
+    """The gains of the true literals add up to `at_least` or more. With no bound, it stands for the sum's bits."""
+
+    groups: tuple[Alternatives, ...]
+    at_least: int | None
+    unit = SCORE
+
+    @cached_property
+    def terms(self) -> list[tuple[int, int]]:
+        return [term for group in self.groups for term in group]
+
+    @cached_property
+    def most(self) -> int:
+        return sum(max(group)[0] for group in self.groups)
+
+    @property
+    def needs_all(self) -> bool:
+        return self.at_least == self.most and len(self.terms) == len(self.groups)
+
+    @property
+    def operands(self) -> tuple[int, ...]:
+        return _signals(literal for _, literal in self.terms)
+
+    def __str__(self) -> str:
+        total = " + ".join(" | ".join(f"{gain} {name_of(literal)}" for gain, literal in group) for group in self.groups)
+        return f"count {total}" + (f" >= {self.at_least}" if self.at_least is not None else "")
+
+
+Node: TypeAlias = Threshold | All | Agree | Select | Count
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    inputs: tuple[str, ...]  # their names
+    nodes: dict[int, Node]
+    results: tuple[int, ...]  # literals; an oracle marks their AND
+
+    def __str__(self) -> str:
+        lines = [f"%{signal} = input {name}" for signal, name in enumerate(self.inputs)]
+        for signal, node in self.nodes.items():
+            stage, number = node.unit
+            lines.append(f"%{signal} = {node}" + (f"  # {stage}[{number}]" if number is not None else ""))
+        return "\n".join((*lines, f"result {_names(self.results)}\n"))
+
+    def to_networkx(self) -> networkx.DiGraph[int]:
+        """Signals as vertices with a `kind` and a `label`, and an edge from each operand."""
+        import networkx
+
+        graph: networkx.DiGraph[int] = networkx.DiGraph(results=self.results)
+        for signal, name in enumerate(self.inputs):
+            graph.add_node(signal, kind="input", label=name)
+        for signal, node in self.nodes.items():
+            graph.add_node(signal, kind=type(node).__name__.lower(), label=str(node), stage=node.unit[0])
+            graph.add_edges_from((operand, signal) for operand in node.operands)
+        return graph
+
+
+def cone(nodes: dict[int, Node], roots: Iterable[int], known: Container[int] = ()) -> list[int]:
+    """The nodes that the signals `roots` need, themselves included, in order. It stops at `known` signals."""
+    seen, waiting = set(), list(roots)
+    while waiting:
+        signal = waiting.pop()
+        if signal in nodes and signal not in seen and signal not in known:
+            seen.add(signal)
+            waiting += nodes[signal].operands
+    return sorted(seen)

@@ -1,0 +1,120 @@
+"""A threshold as weighted bits against a bound: the form in which it is folded, compared and built."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from qnnc.ir.graph import TRUE, Threshold
+
+
+class Bit(NamedTuple):
+    """`literal` alone, or combined with `gate`; and then negated or not."""
+
+    literal: int
+    gate: int = TRUE
+    negated: int = 0
+
+
+class Inequality(NamedTuple):
+    """sum(weight * bit) >= bound, with positive weights. The sum lies from `low` to `high`."""
+
+    weights: tuple[int, ...]
+    bits: tuple[Bit, ...]
+    bound: int
+    low: int
+    high: int
+    signed: bool = False  # as for Threshold
+
+    @property
+    def position(self) -> int:
+        """The least p for which bit p of (sum - bound + 2**p) is the answer."""
+        return max(self.bound - self.low - 1, self.high - self.bound).bit_length()
+
+    def clipped(self) -> Inequality:
+        """The same function, with no weight larger than it need be to settle the answer alone."""
+        weights, bound = self.weights, self.bound
+        while max(weights) > (most := min(bound, (slack := sum(weights) - bound) + 1)):
+            weights = tuple(min(weight, most) for weight in weights)
+            bound = bound if most == bound else sum(weights) - slack
+        if weights == self.weights:
+            return self
+        return _divided(Inequality(weights, self.bits, bound, 0, sum(weights), self.signed))
+
+    def complement(self) -> Inequality:
+        total, bits = sum(self.weights), tuple(Bit(bit.literal, bit.gate, bit.negated ^ 1) for bit in self.bits)
+        return Inequality(self.weights, bits, total - self.bound + 1, total - self.high, total - self.low, self.signed)
+
+    @property
+    def signals(self) -> tuple[int, ...]:
+        return tuple(dict.fromkeys(each >> 1 for bit in self.bits for each in (bit.literal, bit.gate) if each >= 0))
+
+    def on(self, signals: Sequence[int]) -> Inequality:
+        """The same shape, with each signal replaced by its index in `signals`."""
+        local = {2 * signal + flip: 2 * index + flip for index, signal in enumerate(signals) for flip in (0, 1)}
+        local[TRUE] = TRUE
+        return self._replace(
+            bits=tuple(Bit(local[literal], local[gate], negated) for literal, gate, negated in self.bits)
+        )
+
+
+def from_terms(
+    terms: Iterable[tuple[int, int, int]], constant: int, signed: bool = False, span: tuple[int, int] | None = None
+) -> Inequality:
+    """constant + sum(coefficient * (literal, gate)) >= 0, where the left side is known to lie in `span`."""
+    merged: dict[tuple[int, int], int] = defaultdict(int)
+    for coefficient, literal, gate in terms:
+        if literal < 0:
+            constant += coefficient * (literal == TRUE)
+        elif literal & 1 and (gate == TRUE or signed):
+            constant += coefficient
+            merged[literal ^ 1, gate] -= coefficient
+        else:
+            merged[literal, gate] += coefficient
+    weights = tuple(abs(coefficient) for coefficient in merged.values() if coefficient)
+    bits = tuple(Bit(*key, int(coefficient < 0)) for key, coefficient in merged.items() if coefficient)
+    bound = -constant - sum(coefficient for coefficient in merged.values() if coefficient < 0)
+    low, high = (max(0, span[0] + bound), min(sum(weights), span[1] + bound)) if span else (0, sum(weights))
+    return _divided(Inequality(weights, bits, bound, low, high, signed))
+
+
+def _divided(form: Inequality) -> Inequality:
+    step = math.gcd(*form.weights)
+    if step <= 1:
+        return form
+    weights = tuple(weight // step for weight in form.weights)
+    return Inequality(weights, form.bits, -(-form.bound // step), -(-form.low // step), form.high // step, form.signed)
+
+
+def of_threshold(node: Threshold) -> Inequality:
+    terms: list[tuple[int, int, int]] = []
+    gated: dict[int, list[tuple[int, int]]] = defaultdict(list)
+    for factor, word, gate in node.terms:
+        for place, bit in enumerate(word.bits):
+            if gate == TRUE or node.signed:
+                terms.append((factor << place, gate, TRUE) if bit == TRUE else (factor << place, bit, gate))
+            else:
+                gated[gate].append((factor << place, bit))
+    if not gated:
+        return from_terms(terms, node.constant, node.signed and bool(node.gates))
+    low = node.constant + sum(min(0, term[0]) for term in terms)
+    high = node.constant + sum(max(0, term[0]) for term in terms)
+    for gate, parts in gated.items():
+        alone = sum(coefficient for coefficient, bit in parts if bit == TRUE)
+        products = [part for part in parts if part[1] != TRUE]
+        low += min(0, alone + sum(min(0, coefficient) for coefficient, _ in products))
+        high += max(0, alone + sum(max(0, coefficient) for coefficient, _ in products))
+        terms += _absorbed(alone, products, gate)
+    return from_terms(terms, node.constant, span=(low, high))
+
+
+def _absorbed(alone: int, products: list[tuple[int, int]], gate: int) -> list[tuple[int, int, int]]:
+    """gate * (alone + sum(products)), with bits negated where that leaves less for the gate alone."""
+    terms = []
+    for coefficient, bit in reversed(products):
+        if alone * coefficient < 0 and abs(coefficient) <= abs(alone):
+            alone, coefficient, bit = alone + coefficient, -coefficient, bit ^ 1
+        terms.append((coefficient, bit, gate))
+    return [*reversed(terms), (alone, gate, TRUE)]

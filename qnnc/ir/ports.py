@@ -1,0 +1,51 @@
+"""The paper's Figure 1: the network on one row, whose inputs and targets are in registers too."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from qnnc.ir.builder import Builder
+from qnnc.ir.graph import Graph
+from qnnc.ir.layout import Layout
+from qnnc.ir.lowering import input_names
+from qnnc.ir.neuron import Signal, neurons_of, propagate
+from qnnc.problem.network import Network
+from qnnc.problem.problem import Rows
+
+
+@dataclass(frozen=True)
+class InputPort:
+    """Holds an input times its `scale`, lowest bit first: just wide enough for the training rows."""
+
+    qubits: range
+    scale: int
+    signed: bool  # two's complement
+
+
+@dataclass(frozen=True)
+class Ports:
+    """The first qubits: the weights as in `layout`, then the inputs, then one target for each output."""
+
+    layout: Layout
+    inputs: tuple[InputPort, ...]
+    targets: range
+
+
+def lower_network(network: Network, rows: Rows) -> tuple[Graph, Ports]:
+    """The graph whose results say which output nodes fire."""
+    layout = Layout.of(network)
+    names, inputs = input_names(layout), []
+    for column, scale in enumerate(rows.scales):
+        low, high = int(rows.inputs[:, column].min()), int(rows.inputs[:, column].max())
+        width = max(-low - 1, high, 0).bit_length() + 1 if low < 0 else max(1, high.bit_length())
+        inputs.append(InputPort(range(len(names), len(names) + width), scale, low < 0))
+        names += [f"input[{column}].{place}" for place in range(width)]
+    targets = range(len(names), len(names) + rows.targets.shape[1])
+    builder = Builder([*names, *(f"target[{output}]" for output in range(len(targets)))])
+    fired, _ = propagate(neurons_of(builder, layout, rows.scales), list(map(_signal, inputs)))
+    return builder.finish(fired[-1]), Ports(layout, tuple(inputs), targets)
+
+
+def _signal(port: InputPort) -> Signal:
+    top = port.qubits[-1] if port.signed else None
+    return [((-1 if qubit == top else 1) << place, 2 * qubit) for place, qubit in enumerate(port.qubits)]

@@ -1,0 +1,70 @@
+"""A weight's value as a sum of words of its code's bits."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import pairwise
+
+from qnnc.ir.builder import Builder
+from qnnc.ir.graph import FALSE, Word
+from qnnc.ir.layout import WeightRegister
+from qnnc.problem.network import Values
+
+
+@dataclass(frozen=True)
+class Expansion:
+    """constant + sum(coefficient * word). It is the weight's value on every code that is used."""
+
+    constant: Fraction
+    parts: tuple[tuple[Fraction, Word], ...]
+
+
+def expand(builder: Builder, register: WeightRegister) -> Expansion:
+    runs: list[tuple[Fraction, list[int]]] = []
+    for mask, coefficient in _polynomial(register.values).items():
+        bit = builder.all_of(2 * qubit for place, qubit in enumerate(register.qubits) if mask >> place & 1)
+        if runs and coefficient == runs[-1][0] * (1 << len(runs[-1][1])):
+            runs[-1][1].append(bit)
+        else:
+            runs.append((coefficient, [bit]))
+    constant = register.values[0]
+    words = (
+        (step, Word(tuple(bits), _hint(constant / step) if i == 0 else 0.0)) for i, (step, bits) in enumerate(runs)
+    )
+    return Expansion(constant, tuple(words))
+
+
+def _hint(offset: Fraction) -> float:
+    return float(offset) if abs(offset) < 1 << 32 else 0.0
+
+
+def _polynomial(values: Values) -> dict[int, Fraction]:
+    """The coefficient of each product of bits, by its mask. Unused codes get whatever needs no further term."""
+    width = (len(values) - 1).bit_length()
+    if len(steps := {after - before for before, after in pairwise(values)}) == 1:
+        return {1 << place: min(steps) * (1 << place) for place in range(width)}
+    coefficients = list(values)
+    for place in range(width):
+        for code in range(len(values)):
+            if code >> place & 1:
+                coefficients[code] -= coefficients[code ^ 1 << place]
+    masks = sorted(range(1, len(values)), key=int.bit_count)
+    return {mask: coefficients[mask] for mask in masks if coefficients[mask]}
+
+
+def unused_codes(builder: Builder, register: WeightRegister) -> list[int]:
+    """Literals of which one is true just when the code is past the last value."""
+    last, bits = len(register.values) - 1, [2 * qubit for qubit in register.qubits]
+    return [
+        builder.all_of(bits[above] for above in range(place, len(bits)) if above == place or last >> above & 1)
+        for place in range(len(bits))
+        if not last >> place & 1
+    ]
+
+
+def is_zero(builder: Builder, register: WeightRegister) -> int:
+    if 0 not in register.values:
+        return FALSE
+    code = register.values.index(Fraction(0))
+    return builder.all_of(2 * qubit + (~code >> place & 1) for place, qubit in enumerate(register.qubits))

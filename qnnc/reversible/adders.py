@@ -1,0 +1,131 @@
+"""Sums by carry-save: all bits go in one heap, and each adder costs one AND. The carries are left standing."""
+
+from __future__ import annotations
+
+from collections import Counter, deque
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from qnnc.ir.graph import FALSE, TRUE
+from qnnc.reversible.tape import Tape
+
+
+@lru_cache(1 << 12)
+def signed_digits(number: int) -> tuple[tuple[int, int], ...]:
+    """The fewest (place, sign) pairs that add up to the number; plain binary where that is no more."""
+    size, sign = abs(number), 1 if number > 0 else -1
+    changes = (3 * size ^ size) >> 1
+    if changes.bit_count() >= size.bit_count():
+        return tuple((place, sign) for place in range(size.bit_length()) if size >> place & 1)
+    places = (place for place in range(changes.bit_length()) if changes >> place & 1)
+    return tuple((place, -sign if size >> place + 1 & 1 else sign) for place in places)
+
+
+class Heap:
+    """constant + sum(coefficient * literal), modulo 2**width. The `spent` qubits are read by nothing later."""
+
+    def __init__(
+        self, tape: Tape, terms: Iterable[tuple[int, int]], constant: int, width: int, spent: Iterable[int] = ()
+    ) -> None:
+        self._tape = tape
+        self._columns: list[list[int]] = [[] for _ in range(width + 1)]
+        for coefficient, literal in terms:
+            if literal < 0:
+                constant += coefficient * (literal == TRUE)
+                continue
+            for place, sign in signed_digits(coefficient):
+                if place < width:
+                    self._columns[place].append(literal ^ (sign < 0))
+                    constant -= (sign < 0) << place
+        uses = Counter(literal >> 1 for column in self._columns for literal in column)
+        self._spent = {qubit for qubit in spent if uses[qubit] == 1}
+        self._constant, self._width = constant, width
+
+    def bits(self) -> list[int]:
+        """The sum's literals, lowest first."""
+        return [
+            *(self._reduce(place, True) for place in range(self._width - 1)),
+            self._parity(self._column(self._width - 1)),
+        ]
+
+    def top_bit(self, out: int) -> int:
+        """Write the sum's highest bit to the fresh qubit `out`, which no step reads. Returns its literal."""
+        for place in range(self._width - 1):
+            self._reduce(place, False, out if place == self._width - 2 else None)
+        column = [literal for literal in self._column(self._width - 1) if literal >> 1 != out]
+        self._tape.xor(out, *(literal & ~1 for literal in column))
+        return 2 * out ^ sum(self._columns[self._width - 1], self._constant >> self._width - 1) & 1
+
+    def _column(self, place: int) -> list[int]:
+        return self._columns[place] + [TRUE] * (self._constant >> place & 1)
+
+    def _reduce(self, place: int, wanted: bool, out: int | None = None) -> int:
+        """Carry from a column until one bit is left. Where that bit is not `wanted`, the last adder skips it."""
+        carries, column, one = self._columns[place + 1], self._distinct(place), self._constant >> place & 1
+        if one and len(column) % 2:
+            # x + 1 = 2x + !x, for no gate. It is then in two columns, so no adder may change it.
+            column.sort(key=lambda literal: literal >> 1 in self._spent)
+            self._spent.discard(column[0] >> 1)
+            carries.append(column[0])
+            column[0], one = column[0] ^ 1, 0
+        kept = deque(literal for literal in column if literal >> 1 not in self._spent)
+        spent = deque(literal for literal in column if literal >> 1 in self._spent)
+        fresh = 1
+        while (size := len(kept) + len(spent)) > 1:
+            changed = (spent or kept).popleft()
+            a = (kept or spent).popleft()
+            b = (kept or spent).popleft() if size % 2 else FALSE ^ one
+            # Under Clifford+T a second AND on one qubit could not be erased by measurement.
+            direct = out is not None and (fresh or not self._tape.clifford_t)
+            carry = out if direct and out is not None else self._tape.take()
+            spent.append(self._adder(a, b, changed, carry, fresh if direct else 1, wanted or size > 3))
+            fresh &= not direct
+            self._spent.add(carry)
+            carries.append(2 * carry)
+            one &= size % 2
+        return (kept or spent or [FALSE ^ one])[0]
+
+    def _distinct(self, place: int) -> list[int]:
+        """The column, with x + x carried and x + !x made a constant."""
+        column: dict[int, int] = {}
+        for literal in self._columns[place]:
+            if literal >> 1 not in column:
+                column[literal >> 1] = literal
+            elif column.pop(literal >> 1) == literal:
+                self._columns[place + 1].append(literal)
+            else:
+                self._constant += 1 << place
+        return list(column.values())
+
+    def _adder(self, a: int, b: int, c: int, carry: int, fresh: int, summed: bool) -> int:
+        """carry ^= majority(a, b, c), where b may be a constant. Returns a ^ b ^ c where that is `summed`."""
+        tape = self._tape
+        if b < 0:
+            tape.product(carry, [a ^ b & 1], [c ^ b & 1], [b], fresh)
+            return self._parity([a, b, c]) if summed else FALSE
+        if not summed and c >> 1 not in self._spent:
+            tape.product(carry, [a, c], [a, b], [a], fresh)
+            return FALSE
+        differs = self._parity([c, a])
+        tape.product(carry, [differs], [a, b], [a], fresh)
+        return self._parity([differs, b]) if summed else FALSE
+
+    def _parity(self, literals: Sequence[int]) -> int:
+        """The XOR of the literals, made in place where one of them is spent."""
+        negated = sum(literals) & 1
+        qubits = [literal >> 1 for literal in literals if literal >= 0]
+        if len(qubits) <= 1:
+            return (2 * qubits[0] if qubits else FALSE) ^ negated
+        home = next((qubit for qubit in qubits if qubit in self._spent), None)
+        if home is None:
+            self._spent.add(home := self._tape.take())
+        self._tape.xor(home, *(2 * qubit for qubit in qubits if qubit != home))
+        return 2 * home ^ negated
+
+
+def clamped(tape: Tape, bits: Sequence[int]) -> list[int]:
+    """A two's complement number in one bit fewer. Below its top two bits nothing changes, and those saturate."""
+    *low, third, second, sign = bits
+    middle = tape.take()
+    tape.product(middle, [third, second], [third, sign ^ 1], [third])
+    return [*low, 2 * middle, sign]

@@ -1,0 +1,74 @@
+"""One unit's thresholds on different rows: the same words, with other factors."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from qnnc.ir.graph import Graph, Threshold, Unit, Word
+
+_LARGEST_FACTOR = 255  # past it, rows differ by too many digits for one to start from another
+
+
+class Row(NamedTuple):
+    """constant + sum(factor * word) >= 0."""
+
+    factors: tuple[int, ...]
+    constant: int
+
+    def span(self, widths: Iterable[int]) -> tuple[int, int]:
+        ends = [(factor << width) - factor for factor, width in zip(self.factors, widths, strict=True)]
+        return self.constant + sum(end for end in ends if end < 0), self.constant + sum(end for end in ends if end > 0)
+
+
+@dataclass(frozen=True, eq=False)
+class Family:
+    unit: Unit
+    words: tuple[Word, ...]
+    rows: dict[int, Row]  # by signal
+
+    @property
+    def widths(self) -> tuple[int, ...]:
+        return tuple(len(word.bits) for word in self.words)
+
+    @property
+    def operands(self) -> tuple[int, ...]:
+        return tuple(bit >> 1 for word in self.words for bit in word.bits)
+
+    @property
+    def has_small_factors(self) -> bool:
+        return all(abs(factor) <= _LARGEST_FACTOR for row in self.rows.values() for factor in row.factors)
+
+
+def families(graph: Graph) -> list[Family]:
+    """The thresholds that have no gates, by unit."""
+    members: dict[Unit, dict[int, Threshold]] = defaultdict(dict)
+    for signal, node in graph.nodes.items():
+        if isinstance(node, Threshold) and not node.gates:
+            members[node.unit][signal] = node
+    return [_family(unit, nodes) for unit, nodes in members.items()]
+
+
+def _family(unit: Unit, nodes: dict[int, Threshold]) -> Family:
+    words = sorted({term.word for node in nodes.values() for term in node.terms})
+    step = math.gcd(*(term.factor for node in nodes.values() for term in node.terms))
+    rows = {}
+    for signal, node in nodes.items():
+        factors = dict.fromkeys(words, 0)
+        for factor, word, _ in node.terms:
+            factors[word] += factor // step
+        rows[signal] = Row(tuple(factors.values()), node.constant // step)
+    return Family(unit, tuple(words), rows)
+
+
+def split_words(widths: Iterable[int], literals: Iterable[int]) -> list[list[int]]:
+    rest = iter(literals)
+    return [[next(rest) for _ in range(width)] for width in widths]
+
+
+def signed_width(low: int, high: int) -> int:
+    """The bits that hold every number from `low` to `high`, in two's complement."""
+    return max(-low - 1, high, 0).bit_length() + 1

@@ -1,0 +1,45 @@
+"""A chosen plan to steps and gates."""
+
+from __future__ import annotations
+
+from itertools import groupby
+
+from qnnc.circuit.gates import Gate
+from qnnc.reversible.lowering import Lowerer
+from qnnc.reversible.steps import Step
+from qnnc.reversible.tape import Tape
+from qnnc.synth.computation import Computation, Section
+from qnnc.synth.scheduling import Choice, Schedule
+
+
+def finish(
+    schedule: Schedule, choice: Choice, inputs: int, clifford_t: bool, strategy: str, possible: bool
+) -> Computation:
+    qubits = inputs + choice.ancillas
+    tape = Tape(inputs, clifford_t, first_virtual=qubits)
+    results = schedule.record(choice, tape)
+    assert tape.peak <= qubits, "the plan was priced at another width than it was built"
+    lowerer = Lowerer(qubits, clifford_t)
+    known: dict[Step, tuple[list[Gate], list[Gate]]] = {}
+    compute, uncompute = [], []
+    for (stage, node), members in groupby(zip(tape.units, tape.steps, strict=True), key=lambda pair: pair[0]):
+        halves = []
+        for _, step in members:
+            if lowerer.depends_on_history(step) or step not in known:
+                gates = lowerer.gates(step)
+                known[step] = gates, lowerer.mirror_image(step, gates)
+            halves.append(known[step])
+        compute.append(Section(stage, node, [gate for gates, _ in halves for gate in gates]))
+        uncompute.append(Section(stage, node, [gate for _, gates in reversed(halves) for gate in gates]))
+    spare = tuple(range(tape.top, qubits))
+    return Computation(
+        qubits,
+        inputs,
+        tape.steps,
+        compute,
+        uncompute[::-1],
+        tuple(results) if possible else None,
+        spare,
+        strategy,
+        clifford_t,
+    )

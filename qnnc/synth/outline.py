@@ -1,0 +1,87 @@
+"""A graph, sorted into the work that is done once and the work of each row."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from qnnc.ir.graph import Agree, Count, Graph, Select, Threshold, cone
+from qnnc.synth.families import Family, families
+from qnnc.synth.tallies import terms_of
+from qnnc.synth.tours import tour
+
+
+class Counted(NamedTuple):
+    count: int  # a signal
+    gain: int
+    literal: int
+
+
+@dataclass(eq=False)
+class Group:
+    """Terms that hang on the same first-layer thresholds."""
+
+    terms: list[Counted] = field(default_factory=list)
+    nodes: set[int] = field(default_factory=set)
+
+
+class Outline:
+    def __init__(self, graph: Graph) -> None:
+        self.graph, nodes = graph, graph.nodes
+        self.counts = {signal: node for signal, node in nodes.items() if isinstance(node, Count | Agree)}
+        self.thresholds = {signal: node for signal, node in nodes.items() if isinstance(node, Threshold)}
+        # Products of a weight's bits, where its values are not evenly spaced.
+        self.monomials = cone(nodes, {bit for node in self.thresholds.values() for bit in node.word_bits})
+        selects = {node.entries for node in nodes.values() if isinstance(node, Select)}
+        self.tables = cone(nodes, {entry >> 1 for entries in selects for entry in entries}, set(self.monomials))
+        self.families = families(graph)
+
+        once = {*self.monomials, *self.tables}
+        groups: dict[object, Group] = {}
+        self.nested: list[Counted] = []  # terms that are counts themselves
+        for count, node in self.counts.items():
+            for gain, literal in terms_of(node):
+                if literal >> 1 in self.counts:
+                    self.nested.append(Counted(count, gain, literal))
+                    continue
+                needed = cone(nodes, [literal >> 1], once)
+                first = frozenset(
+                    each for each in needed if each in self.thresholds and not self.thresholds[each].gates
+                )
+                group = groups.setdefault(first or literal >> 1, Group())
+                group.terms.append(Counted(count, gain, literal))
+                group.nodes.update(needed)
+        # Groups that read the weights' own qubits come before anything changes those.
+        tables = set(self.tables)
+        self.early = [group for key, group in groups.items() if isinstance(key, int) and key not in tables]
+        self.rows = [group for key, group in groups.items() if not isinstance(key, int) or key in tables]
+
+    @cached_property
+    def self_contained(self) -> list[Family]:
+        """Families whose words nothing else reads, so that their qubits may be changed."""
+        gated = {node.unit for node in self.thresholds.values() if node.gates}
+        return [family for family in self.families if family.unit not in gated and len(family.rows) > 1]
+
+    @cached_property
+    def walkable(self) -> list[Family]:
+        """Those of them that have at most one threshold in each row, and none in a table."""
+        barred = {self.graph.nodes[signal].unit for signal in self.tables}
+        for group in self.rows:
+            units = Counter(self.thresholds[signal].unit for signal in group.nodes if signal in self.thresholds)
+            barred.update(unit for unit, times in units.items() if times > 1)
+        return [family for family in self.self_contained if family.unit not in barred and family.has_small_factors]
+
+    @cached_property
+    def toured(self) -> list[Group]:
+        """The rows, in an order that makes walking cheap."""
+        order, left = [], self.rows
+        for family in sorted(self.walkable, key=lambda family: -len(family.rows)):
+            stops = {group: min(own) for group in left if (own := group.nodes & family.rows.keys())}
+            if groups := list(stops):
+                order += [groups[i] for i in tour(np.array([family.rows[signal].factors for signal in stops.values()]))]
+                left = [group for group in left if group not in stops]
+        return order + left

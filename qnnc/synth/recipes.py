@@ -1,0 +1,217 @@
+"""A recipe picks one strategy for each part of a graph, and so gives a schedule of items."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import partial
+from itertools import count
+from typing import Literal, NamedTuple
+
+from qnnc.circuit.controls import controlled_phase
+from qnnc.circuit.cost import counts_of
+from qnnc.ir.graph import Count, Select, cone
+from qnnc.reversible.lowering import Lowerer
+from qnnc.reversible.steps import Xor
+from qnnc.reversible.tape import Tape
+from qnnc.synth.chaining import chained
+from qnnc.synth.nodes import Nodes, conjunction
+from qnnc.synth.outline import Group, Outline
+from qnnc.synth.scheduling import Job, Schedule
+from qnnc.synth.sharing import Sharer
+from qnnc.synth.tallies import Tally, compared
+from qnnc.synth.virtual import counted_unstored
+from qnnc.synth.walking import Walker
+from qnnc.synth.ways import Catalog, Item, Way, copied
+
+
+class Recipe(NamedTuple):
+    sums: Literal["direct", "chained", "shared"] = "direct"  # of the first-layer nodes that do not walk
+    walkers: int = 0
+    counter: bool = True  # else every row's flag is kept to the end
+    in_place: bool = False  # rows look up tables in the tables' own qubits
+    unstored: int | None = None  # the later layers get no qubits, nor this many nodes of the first
+    copies: int = 1  # of the weights, so that rows run side by side
+
+    def __str__(self) -> str:
+        parts = [f"{self.walkers} walking sums"] * (self.walkers > 0) + [f"{self.sums} sums"]
+        parts += ["tables read in place"] * self.in_place + ["nodes left unstored"] * (self.unstored is not None)
+        parts += [f"{self.copies} copies of the weights"] * (self.copies > 1)
+        return ", ".join([*parts, "a counter" if self.counter else "a flag for each row"])
+
+
+class Kitchen:
+    """What the recipes for one objective share, so that each shape of work is priced once."""
+
+    def __init__(self, clifford_t: bool) -> None:
+        self.catalog = Catalog(clifford_t)
+        self.nodes, self.sharer = Nodes(self.catalog), Sharer(self.catalog)
+        self.copy_cost = Lowerer(0, clifford_t).cost(Xor(0, 2))
+
+
+def schedule(kitchen: Kitchen, outline: Outline, recipe: Recipe) -> Schedule:
+    return _Cook(kitchen, outline, recipe).schedule()
+
+
+class _Cook:
+    def __init__(self, kitchen: Kitchen, outline: Outline, recipe: Recipe) -> None:
+        self._kitchen, self._outline, self._recipe = kitchen, outline, recipe
+        self._catalog, self._graph = kitchen.catalog, outline.graph
+        self._names = count(max(self._graph.nodes) + 1)
+        self._provided: dict[int, Item] = {}
+        self._walkers: dict[int, Walker] = {}
+        self._tallies: dict[int, Tally] = {}
+        self._flags: dict[int, list[tuple[int, int]]] = defaultdict(list)  # terms that pass no counter, by count
+        self._copies: list[dict[int, int]] = [{}]
+
+    def schedule(self) -> Schedule:
+        outline, recipe = self._outline, self._recipe
+        groups = outline.early + (outline.toured if recipe.walkers else outline.rows)
+        # Where every term is needed, the last row's need not be counted: the phase can ask for them too.
+        bypassing = (
+            Counter(term.count for term in groups[-1].terms if recipe.unstored is None and self._needs_all(term.count))
+            if groups
+            else Counter()
+        )
+        for signal, node in outline.counts.items() if recipe.counter else ():
+            if not isinstance(node, Count) or bypassing[signal] < len(node.terms):
+                self._tallies[signal] = Tally(self._catalog, node, bypassing[signal], self._names)
+        jobs = [Job([*map(self._item, outline.monomials), *(tally.opening() for tally in self._tallies.values())])]
+        for place, group in enumerate(groups):
+            if place == len(outline.early):
+                jobs.append(Job(self._first_layer() + [self._item(signal) for signal in outline.tables]))
+            last = place == len(groups) - 1
+            jobs.append(
+                self._job(group, self._copies[place % len(self._copies)], last, bypassing if last else Counter())
+            )
+        items, results = self._finale()
+        return Schedule([*jobs, Job(items)], results, self._kitchen.copy_cost)
+
+    def _needs_all(self, signal: int) -> bool:
+        return isinstance(node := self._outline.counts[signal], Count) and node.needs_all
+
+    def _item(self, signal: int) -> Item:
+        return self._provided.get(signal) or self._kitchen.nodes.item(self._graph, signal)
+
+    def _first_layer(self) -> list[Item]:
+        """What must be ready before the first row."""
+        outline, recipe, items = self._outline, self._recipe, []
+        walking = outline.walkable[: recipe.walkers]
+        for family in outline.families:
+            if family in walking:
+                walker = Walker(self._catalog, family, self._names)
+                self._walkers |= dict.fromkeys(family.rows, walker)
+                start, provided = walker.start, {}
+            elif recipe.sums == "chained" and family in outline.self_contained:
+                start, provided = chained(self._kitchen.nodes, outline.thresholds, family)
+            elif recipe.sums == "shared" and family.has_small_factors and len(family.rows) > 1:
+                start, provided = self._kitchen.sharer.share(family, self._names)
+            else:
+                continue
+            items.append(start)
+            self._provided |= provided
+        originals = (*range(len(self._graph.inputs)), *outline.monomials)
+        while len(self._copies) < recipe.copies:
+            source = self._copies[len(self._copies) - (1 << len(self._copies).bit_length() - 1)]
+            self._copies.append({name: next(self._names) for name in originals})
+            items.append(self._copying([source.get(name, name) for name in originals], list(self._copies[-1].values())))
+        return items
+
+    def _copying(self, names: Sequence[int], copies: Sequence[int]) -> Item:
+        return Item(self._catalog.only(("copy", len(names)), copied, len(names)), tuple(names), tuple(copies))
+
+    def _job(self, group: Group, copy: dict[int, int], last: bool, bypassing: Counter[int]) -> Job:
+        graph, signals = self._graph, sorted(group.nodes)
+        virtual = self._virtual(signals)
+        before = [self._walkers[signal].step(signal) for signal in signals if signal in self._walkers]
+        stored = [signal for signal in signals if signal not in self._walkers and signal not in virtual]
+        changeable: set[int] = set()
+        if self._recipe.in_place:
+            selects = [node for signal in stored if isinstance(node := graph.nodes[signal], Select)]
+            reads = Counter(operand for signal in stored for operand in graph.nodes[signal].operands)
+            changeable = {entry >> 1 for node in selects for entry in node.entries if reads[entry >> 1] == 1}
+        body = [
+            self._kitchen.nodes.item(graph, signal, changeable)
+            if changeable and isinstance(graph.nodes[signal], Select)
+            else self._item(signal)
+            for signal in stored
+        ]
+        if copy:
+            body = [item._replace(operands=tuple(copy.get(name, name) for name in item.operands)) for item in body]
+
+        counting, exports = [], []
+        direct: dict[int, list[tuple[int, int]]] = defaultdict(list)
+        for signal, gain, literal in group.terms:
+            if signal in bypassing or not self._recipe.counter:
+                # A flag needs a name and a qubit of its own, which nothing later changes.
+                flag = next(self._names)
+                lasts = literal >> 1 in stored or (last and literal >> 1 in self._walkers)
+                body.append(
+                    Item(self._catalog.only("same", _same, 1), (literal >> 1,), (flag,))
+                    if lasts
+                    else self._copying([literal >> 1], [flag])
+                )
+                exports.append(flag)
+                self._flags[signal].append((gain, 2 * flag ^ literal & 1))
+            elif literal >> 1 in virtual:
+                part = [each for each in cone(graph.nodes, [literal >> 1]) if each in virtual]
+                counting.append(
+                    counted_unstored(self._kitchen.nodes, graph, part, gain, literal, self._tallies[signal].register)
+                )
+            else:
+                direct[signal].append((gain, literal))
+        counting += [self._tallies[signal].adding(terms) for signal, terms in direct.items()]
+        return Job(before, body, counting, exports, last or not changeable)
+
+    def _virtual(self, signals: list[int]) -> set[int]:
+        if self._recipe.unstored is None:
+            return set()
+        thresholds = self._outline.thresholds
+        gates = {gate for signal in signals if signal in thresholds for gate in thresholds[signal].gates}
+        return set(signals) - set(sorted(gate for gate in gates if not thresholds[gate].gates)[self._recipe.unstored :])
+
+    def _finale(self) -> tuple[list[Item], list[int]]:
+        """Close each count, inner ones first, and make room for the phase."""
+        items: list[Item] = []
+        literals: dict[int, list[int]] = {}
+        for signal, node in self._outline.counts.items():
+            for outer, gain, literal in self._outline.nested:
+                if outer == signal:
+                    items.append(conjunction(self._catalog, literals[literal >> 1], literal >> 1))
+                    items.append(self._tallies[signal].adding([(gain, literal)]))
+            literals[signal] = [literal for _, literal in self._flags[signal]]
+            if signal in self._tallies:
+                closing, checked = self._tallies[signal].closing()
+                items += closing
+                literals[signal] += checked
+            elif isinstance(node, Count) and node.at_least is not None and not node.needs_all:
+                items.append(compared(self._catalog, self._flags[signal], node.most, node.at_least, signal))
+                literals[signal] = [2 * signal]
+        results = [literal for result in self._graph.results for literal in literals[result >> 1]]
+        if all(not isinstance(node, Count) or node.at_least is not None for node in self._outline.counts.values()):
+            shape = (len(results), len(self._graph.inputs))
+            items.append(Item(self._catalog.ways(("phase", *shape), partial(_phase_ways, self._catalog, *shape))))
+        return items, results
+
+
+def _same(_: Tape, literals: Sequence[int]) -> Sequence[int]:
+    return literals
+
+
+def _phase_ways(catalog: Catalog, literals: int, dirty: int) -> list[Way]:
+    """The sign on the results costs less with spare ancillas. Its gates are made later, but they are priced here."""
+
+    def reserve(spare: int, tape: Tape, _: Sequence[int]) -> list[int]:
+        tape.peak = max(tape.peak, tape.top + spare)
+        return []
+
+    ways = []
+    enough = max(0, literals - 2)
+    for spare in sorted({*range(min(enough, 24 if catalog.clifford_t else 1) + 1), enough * catalog.clifford_t}):
+        qubits = range(literals, literals + spare + dirty)
+        counts = counts_of(
+            controlled_phase(range(0, 2 * literals, 2), math.pi, qubits[:spare], qubits[spare:], catalog.clifford_t)
+        )
+        ways.append(Way(counts.t if catalog.clifford_t else counts.cx, 0, spare, partial(reserve, spare)))
+    return ways

@@ -1,0 +1,197 @@
+"""Many qubits: split each row into an anchor and a small offset, and make each of those sums just once.
+
+A row then needs only the sign of anchor + offset. The anchor is first clamped to a little more than the offset's
+range, so that this is a short chain of carries.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from qnnc.ir.graph import TRUE
+from qnnc.ir.inequality import Inequality, from_terms
+from qnnc.reversible.adders import Heap, clamped, signed_digits
+from qnnc.reversible.tape import Tape
+from qnnc.synth.anchors import anchorings
+from qnnc.synth.families import Family, Row, signed_width, split_words
+from qnnc.synth.thresholds import threshold_ways
+from qnnc.synth.tours import distances, tour
+from qnnc.synth.ways import Catalog, Item, Ways
+
+Vector: TypeAlias = tuple[int, ...]
+_WINDOW = 96  # a new sum starts from the nearest of this many before it
+
+
+class _Sum(NamedTuple):
+    """constant + sum(coefficient * literal)."""
+
+    terms: tuple[tuple[int, int], ...] = ()
+    constant: int = 0
+
+    def times(self, factor: int) -> _Sum:
+        return _Sum(tuple((factor * each, literal) for each, literal in self.terms), factor * self.constant)
+
+    def plus(self, other: _Sum, constant: int = 0) -> _Sum:
+        return _Sum(self.terms + other.terms, self.constant + other.constant + constant)
+
+
+def _unsigned(bits: Sequence[int]) -> _Sum:
+    return _Sum(tuple((1 << place, bit) for place, bit in enumerate(bits)))
+
+
+def _signed(bits: Sequence[int]) -> _Sum:
+    return _Sum((*_unsigned(bits[:-1]).terms, (-1 << len(bits) - 1, bits[-1])))
+
+
+def _minus(first: Vector, second: Vector) -> Vector:
+    return tuple(a - b for a, b in zip(first, second, strict=True))
+
+
+@dataclass(frozen=True)
+class _Shape:
+    widths: tuple[int, ...]
+    offsets: tuple[float, ...]
+    rows: tuple[Row, ...]
+
+    def centre(self, vector: Vector) -> int:
+        return math.floor(sum(factor * offset for factor, offset in zip(vector, self.offsets, strict=True)))
+
+
+class _Sums:
+    """Writes the shared sums. `forms` then holds each row's inequality, on qubits."""
+
+    def __init__(self, shape: _Shape, anchors: Sequence[Vector], tape: Tape, operands: Sequence[int]) -> None:
+        self._shape, self._tape = shape, tape
+        self._words = [_unsigned(word) for word in split_words(shape.widths, operands)]
+        self._offsets: dict[Vector, _Sum] = {}
+        parents = _parents(list(dict.fromkeys(anchors)))
+        # An anchor that serves one row and no other anchor is only an offset from its parent.
+        served = Counter([*anchors, *parents.values()])
+        anchors = [(parents[anchor] or anchor) if served[anchor] == 1 else anchor for anchor in anchors]
+        offsets = [_minus(row.factors, anchor) for row, anchor in zip(shape.rows, anchors, strict=True)]
+        for offset in sorted(set(offsets), key=lambda vector: (sum(map(abs, vector)), vector)):
+            self._offset(offset)
+
+        constants: dict[Vector, int] = {}
+        for row, anchor, offset in zip(shape.rows, anchors, offsets, strict=True):
+            wanted = row.constant - shape.centre(offset)
+            constants[anchor] = min(wanted, constants.get(anchor, wanted))
+        self._clamps: dict[Vector, list[list[int]]] = {}
+        for anchor, parent in parents.items():
+            if anchor in constants or served[anchor] > 1:
+                constant = constants.setdefault(anchor, shape.centre(anchor))
+                if parent:
+                    start = _signed(self._clamps[parent][0]).plus(
+                        self._offset(_minus(anchor, parent)), -constants[parent]
+                    )
+                else:
+                    start = self._from_words(anchor)
+                width = signed_width(*Row(anchor, constant).span(shape.widths))
+                self._clamps[anchor] = [Heap(tape, start.terms, start.constant + constant, width).bits()]
+        self.forms = [
+            self._form(anchor, Row(offset, row.constant - constants[anchor]))
+            for row, anchor, offset in zip(shape.rows, anchors, offsets, strict=True)
+        ]
+
+    def _from_words(self, vector: Vector) -> _Sum:
+        return _Sum(
+            tuple(
+                term
+                for factor, word in zip(vector, self._words, strict=True)
+                if factor
+                for term in word.times(factor).terms
+            )
+        )
+
+    def _offset(self, vector: Vector) -> _Sum:
+        """sum(factor * word), as one number's bits."""
+        if sum(len(signed_digits(factor)) for factor in vector if factor) <= 1:
+            return self._from_words(vector)
+        divisor = math.gcd(*vector)
+        scale = (divisor & -divisor) * (1 if next(filter(None, vector)) > 0 else -1)
+        vector = tuple(factor // scale for factor in vector)
+        if vector not in self._offsets:
+            known = [(sign, each) for each in list(self._offsets)[-_WINDOW:] for sign in (1, -1)]
+            starts = np.array([[0] * len(vector), *([sign * factor for factor in each] for sign, each in known)])
+            # Starting from a sum costs about one adder, as another digit would.
+            nearest = int((distances(np.array([vector]), starts)[0] + 8 * starts.any(axis=1)).argmin())
+            total = self._from_words(_minus(vector, tuple(starts[nearest].tolist())))
+            if nearest:
+                total = total.plus(self._offsets[known[nearest - 1][1]].times(known[nearest - 1][0]))
+            centre = self._shape.centre(vector)
+            low, high = Row(vector, centre).span(self._shape.widths)
+            bits = Heap(self._tape, total.terms, total.constant + centre, signed_width(low, high) - (low >= 0)).bits()
+            self._offsets[vector] = (_unsigned if low >= 0 else _signed)(bits).plus(_Sum(), -centre)
+        return self._offsets[vector].times(scale)
+
+    def _form(self, anchor: Vector, rest: Row) -> Inequality:
+        clamps, (low, high) = self._clamps[anchor], rest.span(self._shape.widths)
+        if low == high == 0:
+            return from_terms([(-1, clamps[0][-1], TRUE)], 0)
+        width = (max(-low, high) - 1).bit_length() + 2
+        while len(clamps[-1]) > width:
+            clamps.append(clamped(self._tape, clamps[-1]))
+        bits = next(bits for bits in clamps if len(bits) <= width)
+        total, reach = _signed(bits).plus(self._offset(rest.factors), rest.constant), 1 << len(bits) - 1
+        terms = [(coefficient, literal, TRUE) for coefficient, literal in total.terms]
+        return from_terms(terms, total.constant, span=(low - reach, high + reach - 1))
+
+
+def _parents(anchors: list[Vector]) -> dict[Vector, Vector]:
+    """Each anchor, in an order to make them in, with the earlier one that it starts from. The first has ()."""
+    vectors = np.array(anchors)
+    order = tour(vectors)
+    parents: dict[Vector, Vector] = {anchors[order[0]]: ()}
+    for place, index in enumerate(order[1:], 1):
+        earlier = order[max(0, place - _WINDOW) : place]
+        parents[anchors[index]] = anchors[earlier[int(distances(vectors[[index]], vectors[earlier]).argmin())]]
+    return parents
+
+
+class _Sharing(NamedTuple):
+    """Operands are numbered: the words' bits, then every qubit that the sums take."""
+
+    cost: float
+    sums: Ways
+    rows: list[tuple[Ways, tuple[int, ...]]]
+
+
+class Sharer:
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._known: dict[_Shape, _Sharing] = {}
+
+    def share(self, family: Family, names: Iterator[int]) -> tuple[Item, dict[int, Item]]:
+        """The item that makes the sums, and an item for each of the family's thresholds."""
+        shape = _Shape(family.widths, tuple(word.offset for word in family.words), tuple(family.rows.values()))
+        if shape not in self._known:
+            choices = anchorings(np.array([row.factors for row in shape.rows]), shape.widths)
+            self._known[shape] = min((self._sharing(shape, anchors) for anchors in choices), key=lambda each: each.cost)
+        _, sums, rows = self._known[shape]
+        made = tuple(next(names) for _ in range(sums.ways[0].held))
+        named = family.operands + made
+        items = {
+            signal: Item(ways, tuple(named[number] for number in operands), (signal,), family.unit)
+            for signal, (ways, operands) in zip(family.rows, rows, strict=True)
+        }
+        return Item(sums, family.operands, made, family.unit), items
+
+    def _sharing(self, shape: _Shape, anchors: list[Vector]) -> _Sharing:
+        forms: list[Inequality] = []
+
+        def build(tape: Tape, operands: Sequence[int]) -> range:
+            first = tape.top
+            forms[:] = _Sums(shape, anchors, tape, operands).forms
+            return range(2 * first, 2 * tape.top, 2)
+
+        sums = self._catalog.priced(build, sum(shape.widths))
+        rows = [
+            (threshold_ways(self._catalog, (form.on(form.signals),), len(form.signals)), form.signals) for form in forms
+        ]
+        return _Sharing(sums.cost + sum(ways.ways[0].cost for ways, _ in rows), Ways([sums]), rows)

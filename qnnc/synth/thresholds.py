@@ -1,0 +1,152 @@
+"""The ways to work out one inequality: by a heap of adders, by turns in the phase basis, or in one register."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from qnnc.ir.graph import TRUE
+from qnnc.ir.inequality import Bit, Inequality
+from qnnc.reversible.adders import Heap
+from qnnc.reversible.lowering import Lowerer
+from qnnc.reversible.ripple import accumulate
+from qnnc.reversible.steps import Term, TopBit
+from qnnc.reversible.tape import Tape
+from qnnc.reversible.turns import top_bit_cost
+from qnnc.synth.ways import Catalog, Way, Ways, bound_to
+
+_MOST_UNSTORED = 16  # each digit that is not stored about doubles the cost
+_LEAST_POSITION_TO_CHAIN = 3  # below it, making and unmaking a chain costs more than it saves
+
+
+def threshold_ways(catalog: Catalog, forms: tuple[Inequality, ...], operands: int, spent: bool = False) -> Ways:
+    """`forms` are one function, on the same operands. Where those are `spent`, nothing later reads them."""
+
+    def make() -> Iterator[Way]:
+        for form in forms:
+            yield from catalog.kept_and_cleaned(partial(_by_heap, form, spent), operands)
+            if catalog.clifford_t:
+                yield from catalog.kept_and_cleaned(partial(_by_register, form), operands)
+        for form in forms if not catalog.clifford_t else ():
+            gated = any(bit.gate != TRUE for bit in form.bits)
+            yield from _turn_ways(catalog, form, operands, "plain")
+            if gated or form.position >= _LEAST_POSITION_TO_CHAIN:
+                yield from _turn_ways(catalog, form, operands, "products" if gated else "chain")
+
+    return catalog.ways((forms, operands, spent), make)
+
+
+def chained_ways(catalog: Catalog, forms: tuple[Inequality, ...], operands: int) -> Ways:
+    """The same, for operands that stand chained already."""
+    return catalog.ways(
+        (forms, operands, "chained"),
+        lambda: (way for form in forms for way in _turn_ways(catalog, form, operands, "chained")),
+    )
+
+
+def top_bit_step(form: Inequality, operands: Sequence[int], target: int, chain: Sequence[int] = ()) -> TopBit:
+    """The inequality as one step, with its products spelt out as polynomials."""
+    terms: list[Term] = []
+    constant = (1 << form.position) - form.bound
+    for weight, (literal, gate, negated) in zip(form.weights, form.bits, strict=True):
+        bit = bound_to(literal, operands)
+        if gate == TRUE:
+            terms.append((weight, (bit ^ negated,)))
+        elif form.signed:
+            terms += [(weight, (bit ^ negated ^ flip, bound_to(gate, operands) ^ flip)) for flip in (0, 1)]
+        else:
+            terms.append((-weight if negated else weight, (bit, bound_to(gate, operands))))
+            constant += weight * negated
+    return TopBit(target, tuple(terms), constant, form.position, tuple(chain), fresh=1)
+
+
+def link(tape: Tape, chain: Sequence[int]) -> None:
+    """Leave each qubit XORed with the one before, so that a walk passes from one to the next with one CX."""
+    for before, qubit in reversed(list(zip(chain, chain[1:], strict=False))):
+        tape.xor(qubit, 2 * before)
+
+
+def lowest_place(weight: int) -> int:
+    return (weight & -weight).bit_length() - 1
+
+
+def _literal(tape: Tape, bit: Bit, signed: bool, operands: Sequence[int]) -> int:
+    """A product takes a qubit of its own."""
+    literal = bound_to(bit.literal, operands)
+    if bit.gate == TRUE:
+        return literal ^ bit.negated
+    gate, qubit = bound_to(bit.gate, operands), tape.take()
+    if signed:
+        tape.xor(qubit, literal & ~1, gate & ~1)
+        return 2 * qubit ^ (literal ^ gate ^ bit.negated ^ 1) & 1
+    tape.product(qubit, [literal], [gate])
+    return 2 * qubit ^ bit.negated
+
+
+def _by_heap(form: Inequality, spent: bool, tape: Tape, operands: Sequence[int]) -> list[int]:
+    out = tape.take()
+    literals = [_literal(tape, bit, form.signed, operands) for bit in form.bits]
+    changeable = [literal >> 1 for literal in literals if spent or literal >> 1 > out]
+    terms = zip(form.weights, literals, strict=True)
+    return [Heap(tape, terms, (1 << form.position) - form.bound, form.position + 1, changeable).top_bit(out)]
+
+
+def _by_register(form: Inequality, tape: Tape, operands: Sequence[int]) -> list[int]:
+    """Word by word into one register, so that only one word's products and carries stand at a time."""
+    out, start = tape.take(), (1 << form.position) - form.bound
+    qubits = [*(tape.take() for _ in range(form.position)), out]
+    register = [2 * qubit ^ start >> place & 1 for place, qubit in enumerate(qubits)]
+    words: list[tuple[int, list[Bit]]] = []
+    for weight, bit in zip(form.weights, form.bits, strict=True):
+        if words and weight == words[-1][0] << len(words[-1][1]):
+            words[-1][1].append(bit)
+        else:
+            words.append((weight, [bit]))
+    for factor, bits in words:
+        first, top = len(tape.steps), tape.top
+        literals = [_literal(tape, bit, form.signed, operands) for bit in bits]
+        last = len(tape.steps)
+        accumulate(tape, register, [(factor, literals)], 0)
+        tape.undo(first, last)
+        tape.top = top
+    return register[-1:]
+
+
+def _by_turns(
+    form: Inequality, style: str, stored: range, keeps: bool, tape: Tape, operands: Sequence[int]
+) -> list[int]:
+    """`style` says what is chained: nothing ("plain"), the "products", the operands for now ("chain") or for good."""
+    out, first = tape.take(), len(tape.steps)
+    chain = [literal >> 1 for literal in operands] if style == "chained" else []
+    if style in ("products", "chain"):
+        order = sorted(zip(form.weights, form.bits, strict=True), key=lambda term: lowest_place(term[0]))
+        literals = [_literal(tape, bit, form.signed, operands) for _, bit in order]
+        chain = [literal >> 1 for literal in literals if style == "chain" or literal >> 1 > out]
+        link(tape, chain)
+        bits = tuple(Bit(2 * number) for number in range(len(order)))
+        form, operands = form._replace(weights=tuple(weight for weight, _ in order), bits=bits), literals
+    last = len(tape.steps)
+    digits = tuple((place, tape.take()) for place in stored)
+    tape.add(top_bit_step(form, operands, out, chain)._replace(digits=digits, keeps=keeps))
+    if style == "chain" or not keeps:
+        tape.undo(first, last)
+    tape.top = tape.top if keeps else out + 1
+    return [2 * out]
+
+
+def _turn_ways(catalog: Catalog, form: Inequality, operands: int, style: str) -> Iterator[Way]:
+    """One trial prices them all: they differ only in which digits are stored, and for how long."""
+    tape, costs = catalog.trial(partial(_by_turns, form, style, range(0), True), operands)
+    index, step = next((i, step) for i, step in enumerate(tape.steps) if isinstance(step, TopBit))
+    moves = Lowerer(tape.first_virtual, False).own_moves(step)
+    before, after, qubits = sum(costs[:index]), sum(costs[index + 1 :]), tape.top - operands
+    for keeps in (True, False):
+        for count in range(max(0, form.position - _MOST_UNSTORED), max(1, form.position)):
+            # The lowest digits are cheap to make anew and the highest are seldom needed: store a run between.
+            cost, start = min(
+                (top_bit_cost(moves, (1 << count) - 1 << start, keeps), start)
+                for start in range(min(4, form.position - count + 1) if count else 1)
+            )
+            build = partial(_by_turns, form, style, range(start, start + count), keeps)
+            around = before + (after if keeps else before)
+            yield Way(2 * cost + around, qubits + count if keeps else 1, qubits + count, build)

@@ -1,0 +1,55 @@
+"""A short way through rows, where a step costs one adder for each signed digit of their difference."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+_BLOCK = 160  # tours are made block by block, so that time grows with the rows and no faster
+
+
+def digit_counts(numbers: NDArray[np.int64]) -> NDArray[np.int64]:
+    sizes = np.abs(numbers)
+    return np.asarray(np.bitwise_count(3 * sizes ^ sizes), np.int64)
+
+
+def distances(first: NDArray[np.int64], second: NDArray[np.int64]) -> NDArray[np.int64]:
+    """From each of the first vectors to each of the second. An adder that starts at a higher bit is a little shorter."""
+    gaps = np.abs(first[:, np.newaxis] - second)
+    return np.asarray((8 * digit_counts(gaps) - (gaps > 0) * (~gaps & 1)).sum(axis=2), np.int64)
+
+
+def tour(vectors: NDArray[np.int64]) -> list[int]:
+    """An order of the vectors that starts near zero."""
+    order: list[int] = []
+    for block in _blocks(vectors, np.arange(len(vectors))):
+        start = vectors[order[-1:]] if order else np.zeros_like(vectors[:1])
+        points = np.vstack([start, vectors[block]])
+        order += block[_path(distances(points, points))[1:] - 1].tolist()
+    return order
+
+
+def _blocks(vectors: NDArray[np.int64], members: NDArray[np.intp]) -> list[NDArray[np.intp]]:
+    if len(members) <= _BLOCK:
+        return [members]
+    ranked = members[np.argsort(vectors[members, vectors[members].std(axis=0).round(6).argmax()], kind="stable")]
+    return [block for half in np.array_split(ranked, 2) for block in _blocks(vectors, half)]
+
+
+def _path(gaps: NDArray[np.int64]) -> NDArray[np.intp]:
+    """From point 0 through all the others: nearest first, then stretches reversed while that shortens it."""
+    size, left, visited = len(gaps), gaps.astype(float), [0]
+    for _ in range(size - 1):
+        left[:, visited[-1]] = np.inf
+        visited.append(int(left[visited[-1]].argmin()))
+    # A last point at no distance from any leaves the path's end free.
+    gaps, path = np.pad(gaps, (0, 1)), np.array([*visited, size])
+    for _ in range(size):
+        ordered = gaps[path][:, path]
+        steps = ordered.diagonal(1)
+        savings = np.triu(steps[:, np.newaxis] + steps - ordered[:-1, :-1] - ordered[1:, 1:], 2)
+        first, last = divmod(int(savings.argmax()), size)
+        if savings[first, last] <= 0:
+            break
+        path[first + 1 : last + 1] = path[last:first:-1]
+    return path[:-1]

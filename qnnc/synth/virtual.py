@@ -1,0 +1,66 @@
+"""Fewest qubits: count a row without storing its later nodes, by working them out anew wherever they are read."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+from qnnc.ir.graph import All, Graph, Threshold
+from qnnc.ir.inequality import Inequality
+from qnnc.reversible.steps import Add
+from qnnc.reversible.tape import Tape
+from qnnc.synth.nodes import Nodes, conjunction_step
+from qnnc.synth.thresholds import top_bit_step
+from qnnc.synth.ways import Item, bound_to
+
+
+class _Shape(NamedTuple):
+    """Operands are numbered: stored values, then virtual ones in order."""
+
+    stored: int
+    nodes: tuple[Inequality | tuple[int, ...], ...]  # a threshold, or the literals of an AND
+    gain: int
+    literal: int
+    borrows: bool
+
+
+def counted_unstored(
+    nodes: Nodes, graph: Graph, virtual: Sequence[int], gain: int, literal: int, register: tuple[int, ...]
+) -> Item:
+    """Add `gain * literal` to the register. `virtual` is the part of the literal's cone that gets no qubits."""
+    definitions = [graph.nodes[signal] for signal in virtual]
+    stored = tuple(dict.fromkeys(each for node in definitions for each in node.operands if each not in virtual))
+    numbers = {signal: number for number, signal in enumerate((*stored, *virtual))}
+
+    def local(each: int) -> int:
+        return 2 * numbers[each >> 1] + (each & 1)
+
+    forms: list[Inequality | tuple[int, ...]] = []
+    for node in definitions:
+        assert isinstance(node, Threshold | All)
+        if isinstance(node, Threshold):
+            forms.append(min(nodes.forms(node), key=lambda form: form.position).on(list(numbers)))
+        else:
+            forms.append(tuple(map(local, node.literals)))
+    borrowed = tuple(qubit for qubit in range(min(len(graph.inputs), len(stored) + 1)) if qubit not in numbers)[:1]
+    shape, operands = (
+        _Shape(len(stored), tuple(forms), gain, local(literal), bool(borrowed)),
+        stored + borrowed + register,
+    )
+    return Item(nodes.catalog.only((shape, len(operands)), partial(_build, shape), len(operands)), operands)
+
+
+def _build(shape: _Shape, tape: Tape, operands: Sequence[int]) -> list[int]:
+    values, first = list(operands[: shape.stored]), len(tape.steps)
+    for qubit, node in enumerate(shape.nodes, tape.first_virtual):
+        if isinstance(node, Inequality):
+            tape.add(top_bit_step(node, values, qubit))
+        else:
+            tape.add(conjunction_step([bound_to(literal, values) for literal in node], qubit))
+        values.append(2 * qubit)
+    last, rest = len(tape.steps), [literal >> 1 for literal in operands[shape.stored :]]
+    term = (shape.gain, (bound_to(shape.literal, values),))
+    tape.add(Add(tuple(rest[shape.borrows :]), (term,), 0, borrowed=rest[0] if shape.borrows else None))
+    tape.undo(first, last)
+    return []

@@ -1,0 +1,122 @@
+"""A piece of work can be done in several ways, each with its own price in gates and in qubits."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qnnc.ir.graph import SCORE, Unit
+from qnnc.reversible.lowering import Lowerer
+from qnnc.reversible.steps import Add
+from qnnc.reversible.tape import Tape
+
+# Writes steps for the operands' literals, and returns the results' literals.
+Build: TypeAlias = Callable[[Tape, Sequence[int]], Sequence[int]]
+# The least cost of the work still to do, for each number of free ancillas. The last entry is always infinite.
+Costs: TypeAlias = NDArray[np.float64]
+
+
+class Way(NamedTuple):
+    cost: float  # in the whole oracle, the mirrored half included
+    held: int  # ancillas that stay in use afterwards
+    peak: int
+    build: Build
+
+
+class Ways:
+    """The ways that no other beats in all three figures, cheapest first."""
+
+    def __init__(self, ways: Iterable[Way]) -> None:
+        self.ways: list[Way] = []
+        for way in sorted(ways, key=lambda way: way[:3]):
+            if not any(other.held <= way.held and other.peak <= way.peak for other in self.ways):
+                self.ways.append(way)
+        self._costs = np.array([[float(way.cost)] for way in self.ways])
+        self._room_after: dict[int, NDArray[np.intp]] = {}
+
+    def outcomes(self, after: Costs, times: int) -> Costs:
+        """For each way and room: its cost `times` over, plus the cost of what comes after."""
+        size = len(after)
+        if size not in self._room_after:
+            rooms = np.append(np.arange(size - 1), -1)
+            held, peak = np.array([way[1:3] for way in self.ways]).T[:, :, np.newaxis]
+            self._room_after[size] = np.where(rooms >= peak, rooms - held, -1)
+        return after[self._room_after[size]] + times * self._costs
+
+
+class Item(NamedTuple):
+    """Work on named values. A name is a signal of the graph, or a higher number."""
+
+    ways: Ways
+    operands: tuple[int, ...] = ()
+    results: tuple[int, ...] = ()
+    unit: Unit = SCORE
+
+
+class Catalog:
+    """Prices ways by building them on placeholder qubits, once for each shape of work."""
+
+    def __init__(self, clifford_t: bool) -> None:
+        self.clifford_t = clifford_t
+        self._known: dict[Hashable, Ways] = {}
+
+    def ways(self, shape: Hashable, make: Callable[[], Iterable[Way]]) -> Ways:
+        if shape not in self._known:
+            self._known[shape] = Ways(make())
+        return self._known[shape]
+
+    def only(self, shape: Hashable, build: Build, operands: int) -> Ways:
+        return self.ways(shape, lambda: [self.priced(build, operands)])
+
+    def trial(self, build: Build, operands: int) -> tuple[Tape, list[float]]:
+        """The steps, and the cost of each."""
+        tape = Tape(operands, self.clifford_t)
+        build(tape, range(0, 2 * operands, 2))
+        return tape, list(map(Lowerer(tape.first_virtual, self.clifford_t).cost, tape.steps))
+
+    def priced(self, build: Build, operands: int) -> Way:
+        tape, costs = self.trial(build, operands)
+        return Way(sum(costs), tape.top - operands, tape.peak - operands, build)
+
+    def kept_and_cleaned(self, build: Build, operands: int) -> list[Way]:
+        """For a build whose one result is the first qubit it takes, and which never reads that qubit."""
+
+        def cleaned(tape: Tape, literals: Sequence[int]) -> Sequence[int]:
+            start, out = len(tape.steps), tape.top
+            results = build(tape, literals)
+            tape.undo(start, sparing=out)
+            tape.top = out + 1
+            return results
+
+        tape, costs = self.trial(build, operands)
+        again = sum(
+            cost
+            for step, cost in zip(tape.steps, costs, strict=True)
+            if isinstance(step, Add) or step.target != operands
+        )
+        kept = Way(sum(costs), tape.top - operands, tape.peak - operands, build)
+        return [kept, Way(kept.cost + again, 1, kept.peak, cleaned)]
+
+
+def bound_to(literal: int, operands: Sequence[int]) -> int:
+    """A literal on an operand's number, as a literal on its qubit."""
+    return literal if literal < 0 else operands[literal >> 1] ^ literal & 1
+
+
+def numbered(literals: Iterable[int]) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    """The literals on operand numbers 0, 1, ..., and the names that those stand for."""
+    numbers: dict[int, int] = {}
+    local = tuple(
+        each if each < 0 else 2 * numbers.setdefault(each >> 1, len(numbers)) + (each & 1) for each in literals
+    )
+    return local, tuple(numbers)
+
+
+def copied(tape: Tape, literals: Sequence[int]) -> list[int]:
+    copies = [tape.take() for _ in literals]
+    for copy, literal in zip(copies, literals, strict=True):
+        tape.xor(copy, literal & ~1)
+    return [2 * copy ^ literal & 1 for copy, literal in zip(copies, literals, strict=True)]
