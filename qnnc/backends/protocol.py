@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from qnnc.circuit.schedule import Schedule
 from qnnc.problem.network import Weights
 from qnnc.problem.problem import Problem
+from qnnc.problem.step import Descent, Step
 
 
 class Sampler(Protocol):
@@ -26,3 +28,19 @@ class Backend(Protocol):
     def simulated(self) -> bool: ...
 
     def open(self, problem: Problem) -> Sampler: ...
+
+
+class Stepper(Protocol):
+    """Runs the steps of piecewise training. Any backend is given one that opens each round as a problem."""
+
+    def descend(
+        self, step: Step, goals: NDArray[np.int64], iterations: NDArray[np.int64], rng: np.random.Generator
+    ) -> Descent:
+        """For each goal in turn, run its iterations and measure once; stop at the first vector that meets its goal."""
+
+
+@runtime_checkable
+class SteppingBackend(Backend, Protocol):
+    """A backend with a quicker way through a step than one problem a round."""
+
+    def stepper(self) -> Stepper: ...

@@ -36,7 +36,7 @@ class Piecewise:
     epochs: int = option(100_000, "give up after this many node searches", least=1)
     improve: bool = option(False, "go on past the goal, and keep the best network of all the epochs")
     tolerance: int = option(1, "a step may lower the score by this much", least=0)
-    patience: int = option(30, "start afresh after this many epochs a node without a better score; 0: never", least=0)
+    patience: int = option(25, "start afresh after this many epochs a node without a better score; 0: never", least=0)
     penalty: int = option(1, "what a hidden node loses for giving one output on every row", least=0)
     qubits: int = option(12, "the most weight qubits in a step; a wider node is searched a part at a time", least=1)
 
@@ -46,6 +46,7 @@ class Best:
     """Find the highest score, by a rising goal."""
 
     calls: int | None = option(None, "stop after this many oracle calls with no rise; 20 sqrt(N) by default", least=1)
+    warm_up: int | None = option(None, "piecewise epochs that set the first goal; none for a small N", least=0)
 
 
 Method: TypeAlias = Grover | Bbht | Piecewise | Best

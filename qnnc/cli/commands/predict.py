@@ -1,0 +1,47 @@
+"""`qnnc predict`"""
+
+from __future__ import annotations
+
+import io
+import sys
+from argparse import ArgumentParser, Namespace
+
+from qnnc.cli.notes import show_notes
+from qnnc.diagnostics import counted
+from qnnc.files import check_outputs, write_file
+from qnnc.model.model import Model
+from qnnc.model.spreadsheets import csv_writer
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("model", help="a model that `qnnc run --save` wrote")
+    parser.add_argument("data", help="the rows to label, with or without a header or targets")
+    parser.add_argument("-o", "--output", metavar="FILE.csv", help="write here, not to standard output")
+    parser.add_argument("--keep-columns", action="store_true", help="repeat the file's own columns before the label")
+
+
+def run(arguments: Namespace) -> int:
+    inputs, output = [arguments.model, arguments.data], None if arguments.output == "-" else arguments.output
+    check_outputs([output], inputs)
+    model = Model.load(arguments.model)
+    encoded = model.encoding.encode(arguments.data)
+    labels, targets = model.labels(encoded), model.encoding.target_names
+    added = ["prediction"] if len(targets) == 1 else [f"prediction_{name}" for name in targets]
+    if arguments.keep_columns:
+        names = [f"{name} (given)" if name in added else name for name in encoded.table.names]
+        columns = encoded.table.cells.T.tolist()
+    else:
+        names, columns = ["row"], [range(1, encoded.total + 1)]
+
+    text = io.StringIO()
+    write_row = csv_writer(text)
+    write_row([*names, *added])
+    for row in zip(*columns, *labels, strict=True):
+        write_row(row)
+    if output:
+        write_file(output, text.getvalue(), inputs)
+    else:
+        sys.stdout.write(text.getvalue())
+    unnamed = sum(None in row for row in zip(*labels, strict=True)) - (encoded.total - len(encoded.kept))
+    show_notes([*encoded.notes, *[f"the output bits name no class on {counted(unnamed, 'row')}"] * bool(unnamed)])
+    return 0

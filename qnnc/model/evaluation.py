@@ -1,0 +1,80 @@
+"""How well a trained network does on some rows."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import asdict, dataclass
+
+from qnnc.data.encoders import Categorical, Encoder
+from qnnc.data.encoding import Encoding
+from qnnc.problem.bounds import baseline
+from qnnc.problem.evaluate import Accuracy, outputs
+from qnnc.problem.network import Network, Weights
+from qnnc.problem.problem import Rows
+from qnnc.tables import Displayed, Table, share
+
+NO_CLASS = "(no class)"
+
+
+@dataclass(frozen=True)
+class Confusion:
+    target: str
+    labels: tuple[str, ...]
+    counts: list[list[int]]  # by true label, then by predicted label
+    no_class: list[int]  # by true label, the rows whose output bits name no class
+
+    def table(self) -> Table:
+        extra = any(self.no_class)
+        rows: list[list[object]] = [[f"{self.target}: true \\ predicted", *self.labels, *[NO_CLASS] * extra]]
+        lines = zip(self.labels, self.counts, self.no_class, strict=True)
+        return Table([*rows, *([label, *counts, *[none] * extra] for label, counts, none in lines)])
+
+
+@dataclass(frozen=True, repr=False)
+class Evaluation(Displayed):
+    rows: Accuracy
+    outputs: Accuracy
+    baseline: Accuracy  # of always giving these rows' commonest answer
+    confusion: tuple[Confusion, ...]  # one for each target
+    notes: tuple[str, ...] = ()
+
+    def to_json(self) -> dict[str, object]:
+        return asdict(self)
+
+    def tables(self) -> list[Table]:
+        return [accuracy_table({"accuracy": self}), *(each.table() for each in self.confusion)]
+
+
+def accuracy_table(evaluations: dict[str, Evaluation]) -> Table:
+    lines = [
+        [name, *(share(accuracy.right, accuracy.total) for accuracy in (each.rows, each.outputs, each.baseline))]
+        for name, each in evaluations.items()
+    ]
+    return Table([["", "rows right", "outputs right", "majority baseline"], *lines])
+
+
+def evaluate_rows(
+    network: Network, weights: Weights, encoding: Encoding, rows: Rows, notes: tuple[str, ...] = ()
+) -> Evaluation:
+    fired = outputs(network, rows, weights)
+    right = fired == rows.targets
+    sides = zip(encoding.target_names, encoding.targets, *map(encoding.labels, (rows.targets, fired)), strict=True)
+    return Evaluation(
+        Accuracy(int(right.all(axis=1).sum()), len(right)),
+        Accuracy(int(right.sum()), right.size),
+        Accuracy(baseline(rows), len(rows)),
+        tuple(_confusion(*side) for side in sides),
+        notes,
+    )
+
+
+def classes_of(encoder: Encoder) -> tuple[str, ...]:
+    if isinstance(encoder, Categorical):
+        return encoder.categories
+    return tuple(str(encoder.label([bit])) for bit in (False, True))
+
+
+def _confusion(name: str, encoder: Encoder, truth: list[str | None], predicted: list[str | None]) -> Confusion:
+    labels, pairs = classes_of(encoder), Counter(zip(truth, predicted, strict=True))
+    counts = [[pairs[true, guess] for guess in labels] for true in labels]
+    return Confusion(name, labels, counts, [pairs[true, None] for true in labels])

@@ -1,0 +1,106 @@
+"""A trained network, with the encoders that lead from a user's table to it and back."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from qnnc.data.encoding import Encoded, Encoding
+from qnnc.diagnostics import listed
+from qnnc.files import PathLike, read_text, write_file
+from qnnc.model import storage
+from qnnc.model.errors import MODEL_MISMATCH
+from qnnc.model.evaluation import Evaluation, evaluate_rows
+from qnnc.problem.evaluate import outputs
+from qnnc.problem.network import Network, Weights
+from qnnc.problem.task import Task
+from qnnc.syntax.numbers import format_number
+from qnnc.tables import Displayed, Table
+
+WIDEST_TABLE = 8  # a layer with more inputs than this is printed with one input a line
+
+
+@dataclass(frozen=True, repr=False)
+class Model(Displayed):
+    network: Network  # every node is a constant
+    encoding: Encoding
+
+    @classmethod
+    def of(cls, task: Task, weights: Weights) -> Model:
+        return cls(task.problem.network.fixed_at(weights), task.encoding)
+
+    @classmethod
+    def load(cls, path: PathLike) -> Model:
+        return cls(*storage.loads(read_text(path, storage.MODEL_BYTES), str(path)))
+
+    @classmethod
+    def loads(cls, text: str) -> Model:
+        return cls(*storage.loads(text, "<model>"))
+
+    def save(self, path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
+        """Write the model as JSON, atomically, and never over one of `inputs`."""
+        write_file(path, self.dumps(), inputs)
+
+    def dumps(self) -> str:
+        return storage.dumps(self.network, self.encoding)
+
+    @property
+    def weights(self) -> Weights:
+        """By layer and node: the node's weights, then its threshold."""
+        return self.network.nest(value for _, (value,) in self.network.slots())
+
+    def weights_for(self, task: Task) -> Weights:
+        """The weights, once it is checked that they mean the same in the task's network."""
+        mine, theirs = _shape(self.network), _shape(task.problem.network)
+        if mine != theirs:
+            raise MODEL_MISMATCH.error(f"the model's layers are {mine}, and the program's are {theirs}")
+        for side in ("input", "output"):
+            own, other = (getattr(each, f"{side}_names") for each in (self.encoding, task.encoding))
+            if own != other:
+                raise MODEL_MISMATCH.error(f"the model's {side}s are {listed(own)}, and the program's {listed(other)}")
+        return self.weights
+
+    def predict(self, source: Any) -> list[Any]:
+        """A label for each row of a file, an array or a data frame; a tuple of them where there are several targets.
+
+        None stands where the output bits name no class, or where `missing drop` leaves the row out.
+        """
+        labels = self.labels(self.encoding.encode(source))
+        return labels[0] if len(labels) == 1 else list(zip(*labels, strict=True))
+
+    def labels(self, encoded: Encoded) -> list[list[str | None]]:
+        """For each target, a label for every row of the encoded table."""
+        found = np.full((len(self.encoding.targets), encoded.total), None, object)
+        found[:, encoded.kept] = self.encoding.labels(outputs(self.network, encoded.rows, self.weights))
+        return list(found.tolist())
+
+    def evaluate(self, source: Any) -> Evaluation:
+        """Score the model on a file, an array or a data frame that holds the targets too."""
+        encoded = self.encoding.encode(source, with_targets=True)
+        return evaluate_rows(self.network, self.weights, self.encoding, encoded.rows, encoded.notes)
+
+    def to_onnx(self) -> Any:
+        """An `onnx.ModelProto` that takes the raw columns. Needs the `onnx` extra."""
+        from qnnc.model.onnx_export import to_onnx
+
+        return to_onnx(self.network, self.weights, self.encoding)
+
+    def tables(self) -> list[Table]:
+        found, inputs = [], list(self.encoding.input_names)
+        for layer, vectors in zip(self.network.layers, self.weights, strict=True):
+            names = [f"{layer.name}[{number}]" for number in range(len(vectors))]
+            rows = [["", *inputs, "threshold"]]
+            rows += [[name, *map(format_number, vector)] for name, vector in zip(names, vectors, strict=True)]
+            tall = len(inputs) > max(WIDEST_TABLE, len(vectors))
+            found.append(Table(list(zip(*rows, strict=True)) if tall else rows))
+            inputs = names
+        return found
+
+
+def _shape(network: Network) -> str:
+    sizes = [str(len(network.layers[0].nodes[0].values) - 1)]
+    sizes += [f"{len(layer.nodes)}{' (sign)' * layer.signed}" for layer in network.layers[:-1]]
+    return "-".join([*sizes, str(len(network.layers[-1].nodes))])

@@ -1,0 +1,174 @@
+"""A trained network as an ONNX graph, from the raw columns to the labels.
+
+ONNX has no exact fractions. Each comparison `sum > threshold` is made in 64-bit floats against a bound on its own
+rounding error, so that a tie, which rounding could tip either way, never fires: just as in the evaluator.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from qnnc import __version__
+from qnnc.data.encoders import Above, Binary, Categorical, Encoder, Equals, OneHot, Unit
+from qnnc.data.encoding import Encoding
+from qnnc.diagnostics import quoted
+from qnnc.extras import require
+from qnnc.model.errors import CANNOT_EXPORT
+from qnnc.model.evaluation import classes_of
+from qnnc.problem.network import Network, Weights
+from qnnc.syntax.numbers import parse_number
+
+OPSET, IR_VERSION = 19, 9  # the first with `Equal` on strings
+ROUNDING = 2.0**-53
+FLOAT_RANGE = Fraction(10) ** 150  # a product of two stays finite, and above the subnormals
+
+
+class _Signal(NamedTuple):
+    """A rows x width tensor of floats. Each of its columns x stands for `factor * x + offset`."""
+
+    name: str
+    width: int = 1
+    factor: Fraction = Fraction(1)
+    offset: Fraction = Fraction(0)
+
+
+def to_onnx(network: Network, weights: Weights, encoding: Encoding) -> Any:
+    graph = _Graph(encoding)
+    signals = [graph.encode(encoder) for encoder in encoding.inputs]
+    for layer, vectors in zip(network.layers, weights, strict=True):
+        fired = graph.layer(signals, vectors)
+        signals = [_Signal(graph.floats(fired), len(vectors), Fraction(1 + layer.signed), Fraction(-layer.signed))]
+    first = 0
+    for name, encoder in zip(encoding.target_names, encoding.targets, strict=True):
+        label = graph.label(encoder, signals[0].name, first, signals[0].width)
+        graph.output("prediction" if len(encoding.targets) == 1 else f"prediction_{name}", label, "STRING", [])
+        first += len(encoder.names)
+    graph.output("fired", fired, "BOOL", [signals[0].width])
+    return graph.model()
+
+
+class _Graph:
+    def __init__(self, encoding: Encoding) -> None:
+        self._onnx, self._encoding = require("onnx", "onnx"), encoding
+        self._nodes: list[Any] = []
+        self._constants: list[Any] = []
+        self._inputs: list[Any] = []
+        self._outputs: list[Any] = []
+        self._columns: dict[str, str] = {}
+        self._prefix = "_" * (1 + max(len(name) - len(name.lstrip("_")) for name in encoding.columns))
+
+    def model(self) -> Any:
+        helper = self._onnx.helper
+        graph = helper.make_graph(self._nodes, "qnnc", self._inputs, self._outputs, self._constants)
+        versions = {"opset_imports": [helper.make_opsetid("", OPSET)], "ir_version": IR_VERSION}
+        return helper.make_model(graph, producer_name="qnnc", producer_version=__version__, **versions)
+
+    def output(self, name: str, tensor: str, kind: str, shape: list[int]) -> None:
+        while name in self._columns:
+            name += "_"
+        self._nodes.append(self._onnx.helper.make_node("Identity", [tensor], [name]))
+        self._outputs.append(self._declare(name, kind, shape))
+
+    def encode(self, encoder: Encoder) -> _Signal:
+        column = self._column(encoder.column)
+        if isinstance(encoder, Categorical):
+            matches = self.floats(self._op("Equal", column, self._labels(encoder.column, encoder.categories)))
+            if isinstance(encoder, Binary):
+                bits = np.arange(len(encoder.categories))[:, None] >> np.arange(len(encoder.names)) & 1
+                matches = self._op("MatMul", matches, bits.astype(float))
+            return _Signal(matches, len(encoder.names))
+        if isinstance(encoder, Equals):
+            return _Signal(self.floats(self._op("Equal", column, self._labels(encoder.column, [encoder.value]))))
+        if isinstance(encoder, Above):
+            return _Signal(self.floats(self._op("Greater", column, _floats(encoder.value))))
+        if not isinstance(encoder, Unit):
+            return _Signal(column)
+        factor = 1 / (encoder.high - encoder.low) if encoder.high > encoder.low else Fraction(0)
+        if encoder.bits is None:
+            return _Signal(column, 1, factor, -encoder.low * factor)
+        steps = (1 << encoder.bits) - 1
+        level, error = self._sums(column, [[steps * factor]], [Fraction(1, 2) - steps * factor * encoder.low])
+        return _Signal(self._op("Floor", self._op("Add", level, error)), 1, Fraction(1, steps))
+
+    def layer(self, signals: list[_Signal], vectors: Sequence[Sequence[Fraction]]) -> str:
+        each = [signal for signal in signals for _ in range(signal.width)]
+        matrix = [[vector[at] * signal.factor for vector in vectors] for at, signal in enumerate(each)]
+        bias = [sum((v[at] * signal.offset for at, signal in enumerate(each)), -v[-1]) for v in vectors]
+        return self._op("Greater", *self._sums(self._op("Concat", *(s.name for s in signals), axis=1), matrix, bias))
+
+    def label(self, encoder: Encoder, bits: str, first: int, outputs: int) -> str:
+        """The label of the encoder's bits; the empty text where they name no class."""
+        labels, width = classes_of(encoder), len(encoder.names)
+        places = np.zeros(outputs)
+        # With one-hot bits, a code is in range only if exactly one is set.
+        one_hot = isinstance(encoder, OneHot)
+        places[first : first + width] = width + np.arange(width) if one_hot else 2 ** np.arange(width)
+        table = [*[""] * width * one_hot, *labels, ""]
+        code = self._op("Min", self._op("MatMul", bits, places), np.array(len(table) - 1.0))
+        return self._op("Gather", np.array(table, object), self._op("Cast", code, to=self._onnx.TensorProto.INT64))
+
+    def floats(self, tensor: str) -> str:
+        return self._op("Cast", tensor, to=self._onnx.TensorProto.DOUBLE)
+
+    def _sums(self, tensor: str, matrix: list[list[Fraction]], bias: list[Fraction]) -> tuple[str, str]:
+        """`tensor @ matrix + bias`, and a bound on its error: a rounding for each term, and three in each."""
+        factors, offsets, slack = _floats(matrix), _floats(bias), (len(matrix) + 4) * ROUNDING
+        sums = self._op("Add", self._op("MatMul", tensor, factors), offsets)
+        sizes = self._op("MatMul", self._op("Abs", tensor), abs(factors) * slack)
+        return sums, self._op("Add", sizes, abs(offsets) * slack)
+
+    def _column(self, name: str) -> str:
+        """The input of this name as rows x 1, with its missing cells filled."""
+        if name not in self._columns:
+            numeric = self._is_numeric(name)
+            self._inputs.append(self._declare(name, "DOUBLE" if numeric else "STRING", []))
+            column = self._op("Unsqueeze", name, np.array([1]))
+            if name in self._encoding.fills:
+                missing = self._op("IsNaN", column) if numeric else self._op("Equal", column, np.array([""], object))
+                column = self._op("Where", missing, self._labels(name, [self._encoding.fills[name]]), column)
+            self._columns[name] = column
+        return self._columns[name]
+
+    def _is_numeric(self, name: str) -> bool:
+        encoders = [encoder for encoder in self._encoding.inputs if encoder.column == name]
+        texts = [self._encoding.fills[name]] if name in self._encoding.fills else []
+        for encoder in encoders:
+            if isinstance(encoder, Categorical | Equals):
+                texts += encoder.categories if isinstance(encoder, Categorical) else [encoder.value]
+        numbers = [parse_number(text, ratios=False) for text in texts]
+        if all(number is not None and Fraction(repr(float(_floats(number)))) == number for number in numbers):
+            return True
+        return not all(isinstance(encoder, Categorical | Equals) for encoder in encoders)
+
+    def _labels(self, name: str, texts: Sequence[str]) -> Any:
+        if not self._is_numeric(name):
+            return np.array(texts, object)
+        numbers = [parse_number(text.replace(",", ".")) for text in texts]
+        if None in numbers:
+            raise CANNOT_EXPORT.error(f"column {quoted(name)} is read both as numbers and as text")
+        return _floats(numbers)
+
+    def _declare(self, name: str, kind: str, shape: list[int]) -> Any:
+        return self._onnx.helper.make_tensor_value_info(name, getattr(self._onnx.TensorProto, kind), ["rows", *shape])
+
+    def _op(self, kind: str, *operands: Any, **attributes: Any) -> str:
+        """An operand is a tensor's name, or an array that becomes a constant."""
+        names = []
+        for operand in operands:
+            names.append(operand if isinstance(operand, str) else f"{self._prefix}constant{len(self._constants)}")
+            if not isinstance(operand, str):
+                self._constants.append(self._onnx.numpy_helper.from_array(np.asarray(operand), names[-1]))
+        result = f"{self._prefix}{kind.lower()}{len(self._nodes)}"
+        self._nodes.append(self._onnx.helper.make_node(kind, names, [result], **attributes))
+        return result
+
+
+def _floats(numbers: Any) -> Any:
+    exact = np.array(numbers, object)
+    if any(number and not 1 / FLOAT_RANGE < abs(number) < FLOAT_RANGE for number in exact.flat):
+        raise CANNOT_EXPORT.error("the model holds a number outside 1e-150 to 1e150, which ONNX's floats cannot carry")
+    return exact.astype(float)

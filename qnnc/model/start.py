@@ -1,0 +1,60 @@
+"""Searching near given weights: those of a saved model, or of a scikit-learn MLP."""
+
+from __future__ import annotations
+
+import bisect
+import os
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+from qnnc.errors import BAD_OPTION
+from qnnc.model.errors import MODEL_MISMATCH
+from qnnc.model.model import Model
+from qnnc.model.quantising import quantise
+from qnnc.problem.network import Network, Node, Values, Weights
+from qnnc.problem.task import Task
+
+
+def load_start(start: Any, task: Task) -> Weights:
+    """The weights of a model, its file, or a fitted `MLPClassifier`, checked against the task's shape."""
+    if isinstance(start, str | os.PathLike):
+        start = Model.load(start)
+    if isinstance(start, Model):
+        return start.weights_for(task)
+    if hasattr(start, "coefs_"):
+        return quantise(start, task)
+    raise MODEL_MISMATCH.error(
+        f"a start is a model, a model file or a fitted MLPClassifier, not {type(start).__name__}"
+    )
+
+
+def nearest(network: Network, weights: Weights) -> Weights:
+    """Each weight moved to the nearest value that the network allows it."""
+    slots = network.slots()
+    return network.nest(values[_rank(values, weights[at.layer][at.node][at.position])] for at, values in slots)
+
+
+def around(task: Task, start: Any, radius: int) -> Task:
+    """The task with each weight kept within `radius` places of the start's, in the order of its values."""
+    if radius < 0:
+        raise BAD_OPTION.error(f"the radius must be 0 or more, not {radius}")
+    weights, network = start if isinstance(start, tuple) else load_start(start, task), task.problem.network
+    layers = []
+    for layer, vectors in zip(network.layers, weights, strict=True):
+        nodes = (_narrowed(node, vector, radius) for node, vector in zip(layer.nodes, vectors, strict=True))
+        layers.append(replace(layer, nodes=tuple(nodes)))
+    return replace(task, problem=replace(task.problem, network=Network(tuple(layers))))
+
+
+def _narrowed(node: Node, vector: tuple[Fraction, ...], radius: int) -> Node:
+    ranks = map(_rank, node.values, vector)
+    windows = (
+        values[max(0, rank - radius) : rank + radius + 1] for values, rank in zip(node.values, ranks, strict=True)
+    )
+    return replace(node, values=tuple(windows))
+
+
+def _rank(values: Values, weight: Fraction) -> int:
+    above = min(bisect.bisect_left(values, weight), len(values) - 1)
+    return min(max(above - 1, 0), above, key=lambda rank: abs(values[rank] - weight))

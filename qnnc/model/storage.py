@@ -1,0 +1,134 @@
+"""The model file: JSON with exact numbers, a format version, the layers and the encoders."""
+
+from __future__ import annotations
+
+import json
+import re
+from fractions import Fraction
+from typing import Any, TypeVar
+
+from qnnc import limits
+from qnnc.data.encoding import Encoding
+from qnnc.diagnostics import QnncError, Span, located, quoted
+from qnnc.model.errors import BAD_MODEL
+from qnnc.problem.network import Layer, Network, Node
+from qnnc.syntax.numbers import parse_number
+from qnnc.tables import json_number
+
+FORMAT, VERSION = "qnnc-model", 1
+MODEL_BYTES = limits.Limit(1 << 25, "bytes in a model file")
+ACTIVATIONS = ("step", "sign")
+
+Kind = TypeVar("Kind")
+
+
+def dumps(network: Network, encoding: Encoding) -> str:
+    layers = [
+        {"name": layer.name, "activation": ACTIVATIONS[layer.signed], "nodes": list(map(_node_json, layer.nodes))}
+        for layer in network.layers
+    ]
+    return _laid_out({"format": FORMAT, "version": VERSION, "layers": layers, "encoding": encoding.to_json()}) + "\n"
+
+
+def _node_json(node: Node) -> dict[str, object]:
+    *weights, threshold = (json_number(value) for (value,) in node.values)
+    return {"weights": weights, "threshold": threshold}
+
+
+def _laid_out(value: object, indent: str = "") -> str:
+    """Indented, but for a node or an encoder, which stays on one line."""
+    flat = json.dumps(value, ensure_ascii=False)
+    inner = indent + "  "
+    if isinstance(value, dict) and re.search(r'(?<!\\)": \[?\{', flat):
+        lines = [f"{inner}{json.dumps(key)}: {_laid_out(each, inner)}" for key, each in value.items()]
+        return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        return "[\n" + ",\n".join(inner + _laid_out(each, inner) for each in value) + f"\n{indent}]"
+    return flat
+
+
+def loads(text: str, source: str) -> tuple[Network, Encoding]:
+    with located(Span(source)):
+        document = _parse(text, source)
+        if not isinstance(document, dict) or document.get("format") != FORMAT:
+            raise BAD_MODEL.error("this is not a qnnc model", "`qnnc run --save model.json` writes one")
+        if (version := _field(document, "version", int, "the model")) != VERSION:
+            raise BAD_MODEL.error(f"the model has version {version}, and this qnnc reads {VERSION}", "update qnnc")
+        encoding = Encoding.from_json(_field(document, "encoding", dict, "the model"))
+        return _network(_field(document, "layers", list, "the model"), encoding), encoding
+
+
+class _Digits(str):
+    """A JSON number with a point or an exponent, as it was written."""
+
+
+def _parse(text: str, source: str) -> object:
+    try:
+        return json.loads(text, parse_float=_Digits, object_pairs_hook=_without_repeats)
+    except json.JSONDecodeError as fault:
+        place = Span(source, fault.lineno, fault.colno, text=text.split("\n")[fault.lineno - 1])
+        raise BAD_MODEL.error(
+            f"the model is not valid JSON: {fault.msg.lower()}", "`qnnc run --save model.json` writes a model", place
+        ) from fault
+    except (RecursionError, ValueError) as fault:
+        raise BAD_MODEL.error("the model is nested too deeply, or holds a number that is too long") from fault
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found:
+            raise BAD_MODEL.error(f"the key {quoted(key)} stands twice in one object", "remove one")
+        found[key] = value
+    return found
+
+
+def _field(owner: object, key: str, kind: type[Kind], where: str) -> Kind:
+    value = owner.get(key) if isinstance(owner, dict) else None
+    if type(value) is not kind:
+        nouns: dict[type, str] = {int: "a whole number", str: "text", list: "a list", dict: "an object"}
+        raise BAD_MODEL.error(f"{where} needs {quoted(key)}, as {nouns[kind]}")
+    return value
+
+
+def _network(entries: list[object], encoding: Encoding) -> Network:
+    limits.LAYERS.check(len(entries))
+    layers: list[Layer] = []
+    inputs, nodes_so_far, weights_so_far = len(encoding.input_names), 0, 0
+    for depth, entry in enumerate(entries):
+        name = _field(entry, "name", str, f"layer {depth}")
+        where = f"layer {quoted(name)}"
+        nodes, activation = _field(entry, "nodes", list, where), _field(entry, "activation", str, where)
+        if activation not in ACTIVATIONS:
+            raise BAD_MODEL.error(f"{where} has the activation {quoted(activation)}", "it is `step` or `sign`")
+        if not nodes or any(layer.name == name for layer in layers):
+            raise BAD_MODEL.error(f"{where} stands twice" if nodes else f"{where} has no nodes")
+        limits.NODES.check(nodes_so_far := nodes_so_far + len(nodes))
+        limits.WEIGHTS.check(weights_so_far := weights_so_far + len(nodes) * inputs)
+        parsed = tuple(_node(node, inputs, f"node {number} of {where}") for number, node in enumerate(nodes))
+        layers.append(Layer(name, parsed, activation == "sign"))
+        inputs = len(nodes)
+    if not layers or inputs != len(encoding.output_names):
+        raise BAD_MODEL.error(f"the last layer must have a node for each of {len(encoding.output_names)} output bits")
+    return Network(tuple(layers))
+
+
+def _node(entry: Any, inputs: int, where: str) -> Node:
+    weights = _field(entry, "weights", list, where)
+    if len(weights) != inputs:
+        raise BAD_MODEL.error(f"{where} has {len(weights)} weights for {inputs} inputs")
+    if "threshold" not in entry:
+        raise BAD_MODEL.error(f"{where} needs a `threshold`")
+    return Node.constant(_number(value, where) for value in (*weights, entry["threshold"]))
+
+
+def _number(value: object, where: str) -> Fraction:
+    number = parse_number(str(value)) if isinstance(value, int | str) else None
+    if number is None:
+        raise _not_a_number(value, where)
+    return number
+
+
+def _not_a_number(value: object, where: str) -> QnncError:
+    shown = "a list or an object" if isinstance(value, list | dict) else quoted(json.dumps(value))
+    return BAD_MODEL.error(f"{where} holds {shown}, which is not a number", 'write it as 2, 0.5 or "1/3"')

@@ -1,0 +1,51 @@
+"""One step of piecewise training: some weights of one node are searched, and the rest are classical."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qnnc.problem.problem import Problem
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """The weights that a step puts in superposition."""
+
+    layer: int
+    node: int
+    positions: list[int]
+    vectors: NDArray[np.int64]  # every choice for those positions, scaled to integers; the last position runs fastest
+    whole: bool  # the node has no other searched weight, so the part is the same in every epoch
+
+
+class Step(NamedTuple):
+    """With the rest classical, a vector scores `base + sum(gain[row] * fires[row])`, less `penalty` if it is constant.
+
+    The node fires where `weights @ inputs > bar`. That is all a table needs; a circuit is compiled from `problem`.
+    """
+
+    part: Part
+    weights: NDArray[np.int64]  # the node's, as they stand; the threshold is last
+    inputs: NDArray[Any]  # weights x distinct rows; the threshold's input is negative
+    off: int  # in a later layer, the input from a node that does not fire
+    bar: NDArray[Any] | None  # None is 0. A margin moves it, row by row
+    gain: NDArray[np.int64]
+    base: int
+    penalty: int
+    nonzero_left: int | None  # how many of the part's weights may be non-zero
+    problem: Callable[[Part, int], Problem]  # this step, with the least score that its goal asks for
+
+
+class Descent(NamedTuple):
+    """What came of lowering a step's goal, round by round."""
+
+    rounds: int  # how many were run
+    oracle_calls: int
+    hits: int  # how many shots of the last round met its goal
+    vector: int  # the row of `part.vectors` that the first of them measured
+    lucky: float  # how many of the rounds a blind guess would win. For the report alone

@@ -1,0 +1,47 @@
+"""How often blind guesses would have hit. It is worked out for the report, after the search, which never sees it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from qnnc.backends.exact import ExactBackend
+from qnnc.diagnostics import QnncError
+from qnnc.problem.problem import Problem
+from qnnc.search.record import Record
+from qnnc.simulate.errors import WORK_LIMIT
+from qnnc.simulate.vectors import meeting, uniform
+
+COUNTING_SECONDS = 5  # for each goal that the backend has not counted already
+SAMPLES = 2000
+
+
+@dataclass(frozen=True)
+class Chance:
+    share: float
+    sampled: bool  # estimated from `SAMPLES` guesses a goal, since counting would take too long
+
+
+def chance_of(problem: Problem, record: Record, backend: object = None) -> Chance:
+    referee, lucky, sampled = ExactBackend(seconds=COUNTING_SECONDS), record.lucky, False
+    for at_least, shots in record.shots_by_goal.items():
+        asked = replace(problem, goal=replace(problem.goal, at_least=at_least))
+        # The exact backend has kept the count of each goal that it amplified.
+        share = _counted(
+            asked, backend if isinstance(backend, ExactBackend) and at_least in record.amplified else referee
+        )
+        if share is None:
+            guesses = uniform(problem.network, np.random.default_rng(0), SAMPLES)
+            share, sampled = float(meeting(asked, guesses).mean()), True
+        lucky += shots * share
+    return Chance(lucky / max(record.searches, 1), sampled)
+
+
+def _counted(problem: Problem, referee: ExactBackend) -> float | None:
+    try:
+        return referee.solutions(problem).count / problem.network.space
+    except QnncError as error:
+        if error.diagnostics[0].code != WORK_LIMIT:
+            raise
+        return None

@@ -1,0 +1,61 @@
+"""Writes out each circuit that a run measures."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from qnnc.backends.circuits import Shape
+from qnnc.circuit.schedule import Schedule
+from qnnc.compiler.compiling import assemble
+from qnnc.diagnostics import counted
+from qnnc.emit.formats import format_named
+from qnnc.emit.writer import RESULT, write
+from qnnc.errors import CANNOT_WRITE
+from qnnc.files import PathLike, write_file
+from qnnc.limits import Limit
+from qnnc.problem.problem import Problem
+from qnnc.problem.task import Task
+from qnnc.search.record import Session
+from qnnc.syntax.numbers import format_number
+
+KEPT_CIRCUITS = Limit(5000, "circuits kept from one run; the run goes on, and later ones are not written")
+
+
+class Keeper:
+    def __init__(self, folder: PathLike, task: Task, session: Session) -> None:
+        self._folder, self._task, self._session, self._written = Path(folder), task, session, 0
+        try:
+            self._folder.mkdir(exist_ok=True)
+        except OSError as fault:
+            raise CANNOT_WRITE.error(f"cannot make the folder {folder}: {str(fault.strerror).lower()}") from fault
+        if any(self._folder.glob("*.qasm")):
+            raise CANNOT_WRITE.error(f"{folder} holds circuits already", "name a new or empty folder")
+
+    def __call__(self, name: str, problem: Problem, schedule: Schedule) -> None:
+        self._written += 1
+        if self._written == KEPT_CIRCUITS.most + 1:
+            self._session.record.notes.append(f"only the first {KEPT_CIRCUITS.most:,} circuits were kept")
+        if self._written <= KEPT_CIRCUITS.most and problem.network.weight_qubits:
+            shape = getattr(self._session.backend, "shape", Shape())
+            objective = shape.objective or getattr(self._session.backend, "usual_objective", "balanced")
+            assembler = assemble(problem, objective, shape.max_qubits, input_names=self._task.encoding.input_names)
+            text = write(assembler.search(schedule), format_named("qasm3"), header=_header(name, problem, schedule))
+            write_file(self._folder / f"{name}.qasm", text, self._task.sources)
+
+
+def _header(name: str, problem: Problem, schedule: Schedule) -> list[str]:
+    goal, layers = problem.goal, problem.network.layers
+    lines = [f"qnnc, {name}: {counted(schedule.iterations, 'iteration')}", f"goal: {goal.metric} >= {goal.at_least}"]
+    if goal.only_output is not None:
+        lines.append(f"only {layers[-1].name}[{goal.only_output}] is scored")
+    if penalty := goal.penalty:
+        lines.append(f"penalty: {penalty.amount}, where {layers[penalty.layer].name}[{penalty.node}] is constant")
+    for layer in layers:
+        for number, node in enumerate(layer.nodes):
+            *weights, threshold = (format_number(each[0]) if len(each) == 1 else "?" for each in node.values)
+            lines.append(f"{layer.name}[{number}] = [{', '.join(weights)}] > {threshold}")
+    return [
+        *lines,
+        "",
+        f"? is searched. {RESULT}[i] is weight qubit i, in the order below. Codes have their lowest bit first.",
+    ]

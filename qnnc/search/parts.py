@@ -1,0 +1,45 @@
+"""Which weights each epoch of piecewise training searches."""
+
+from __future__ import annotations
+
+import math
+import random
+
+import numpy as np
+
+from qnnc.problem.step import Part
+from qnnc.search.trainee import Unit
+
+
+class Parts:
+    """A node is searched whole where it fits in `qubits`; else its threshold, with a random few of its weights."""
+
+    def __init__(self, unit: Unit, qubits: int) -> None:
+        self.unit, self._qubits = unit, qubits
+        self._widths = {at: (len(each) - 1).bit_length() for at, each in enumerate(unit.values) if len(each) > 1}
+        self._whole = self._part(list(self._widths), whole=True) if sum(self._widths.values()) <= qubits else None
+
+    @property
+    def pieces(self) -> int:
+        """About how many epochs it takes to visit every weight."""
+        return math.ceil(sum(self._widths.values()) / self._qubits)
+
+    def draw(self, dice: random.Random) -> Part:
+        if self._whole:
+            return self._whole
+        order = dice.sample(list(self._widths), min(len(self._widths), self._qubits))
+        if (threshold := len(self.unit.values) - 1) in self._widths and dice.random() < 0.5:
+            order = [threshold, *(at for at in order if at != threshold)]
+        chosen, left = [order[0]], self._qubits - self._widths[order[0]]
+        for at in order[1:]:
+            if self._widths[at] <= left:
+                chosen.append(at)
+                left -= self._widths[at]
+        return self._part(sorted(chosen), whole=False)
+
+    def _part(self, positions: list[int], whole: bool) -> Part:
+        choices = [self.unit.values[at] for at in positions]
+        vectors = np.empty((*map(len, choices), len(choices)), np.int64)
+        for column, values in enumerate(choices):
+            vectors[..., column] = np.reshape(values, (-1, *[1] * (len(choices) - 1 - column)))
+        return Part(self.unit.layer, self.unit.node, positions, vectors.reshape(-1, len(choices)), whole)

@@ -1,0 +1,108 @@
+"""Piecewise training: search a random node with the rest classical, lowering the goal until a vector is found."""
+
+from __future__ import annotations
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from qnnc.backends.protocol import Stepper, SteppingBackend
+from qnnc.circuit.schedule import Schedule
+from qnnc.limits import Limit
+from qnnc.problem.bounds import ceiling
+from qnnc.problem.method import Piecewise
+from qnnc.problem.problem import Problem
+from qnnc.problem.step import Descent, Step
+from qnnc.search.circuit_steps import CircuitStepper
+from qnnc.search.parts import Parts
+from qnnc.search.record import Epoch, Session
+from qnnc.search.trainee import Trainee
+from qnnc.simulate.arrays import Array
+
+STEP_QUBITS = Limit(20, "qubits in a piecewise step", "lower `qubits`: a wider node is searched a part at a time")
+EPOCHS_BETWEEN_REPORTS = 16
+
+
+def piecewise(problem: Problem, method: Piecewise, session: Session) -> None:
+    """Starts from the record's weights, where it has some, and leaves the best network seen there."""
+    STEP_QUBITS.check(method.qubits)
+    record, trainee = session.record, Trainee(problem, method.penalty)
+    score = trainee.assign(record.weights) if record.weights else trainee.scatter(session.dice)
+    if trainee.excess_nonzero() > 0:
+        record.notes.append("more weights must be non-zero than the goal allows")
+        return
+    training = _Training(trainee, method, session, score)
+    try:
+        training.run()
+    finally:
+        record.weights, record.score = trainee.weights(training.kept), training.best
+
+
+class _Training:
+    def __init__(self, trainee: Trainee, method: Piecewise, session: Session, score: int) -> None:
+        self.trainee, self.method, self.session = trainee, method, session
+        self.score, self.best, self.kept = score, score, trainee.snapshot()
+        backend, shots = session.backend, session.shots
+        self.stepper: Stepper = (
+            backend.stepper() if shots == 1 and isinstance(backend, SteppingBackend) else CircuitStepper(backend, shots)
+        )
+
+    def run(self) -> None:
+        trainee, method, session, record = self.trainee, self.method, self.session, self.session.record
+        goal = trainee.problem.goal
+        target = min(ceiling(trainee.problem.rows, goal.metric), math.inf if method.improve else goal.at_least)
+        nodes = [Parts(unit, method.qubits) for unit in trainee.units]
+        lottery = [parts for parts in nodes for _ in range(parts.pieces)]
+        patience = method.patience * len(lottery) or math.inf
+        peak, stale = self.score, 0  # the best since the last restart, and the epochs since that
+        while lottery and self.best < target and record.epochs < method.epochs:
+            if stale >= patience:
+                record.restarts += 1
+                self._reach(trainee.scatter(session.dice))
+                peak, stale = self.score, 0
+            self._epoch(session.dice.choice(lottery))
+            peak, stale = (self.score, 0) if self.score > peak else (peak, stale + 1)
+            if record.epochs % EPOCHS_BETWEEN_REPORTS == 0:
+                session.progress(f"training, best score {self.best}", record.epochs, method.epochs)
+
+    def _epoch(self, parts: Parts) -> None:
+        session, record = self.session, self.session.record
+        step, now, most = self.trainee.step(parts.unit, parts.draw(session.dice))
+        goals = _ladder(most - now, min(self.method.tolerance, now + step.penalty + 1)) + now
+        iterations = (session.rng.random(len(goals)) * math.sqrt(len(step.part.vectors))).astype(np.int64)
+        descent = self.stepper.descend(step, goals, iterations, session.rng)
+        record.epochs += 1
+        record.searches += descent.rounds * session.shots
+        record.oracle_calls += descent.oracle_calls
+        record.hits += descent.hits
+        record.lucky += descent.lucky
+        if session.keep:
+            self._keep(step, goals, iterations, descent)
+        score = self.trainee.update(parts.unit, step.part, descent.vector) if descent.hits else None
+        if score is not None:
+            record.updates += 1
+            self._reach(score)
+        if session.trace:
+            place = self.trainee.problem.network.layers[step.part.layer].name, step.part.node
+            bill = int(goals[descent.rounds - 1]), descent.rounds * session.shots, descent.oracle_calls
+            session.trace(Epoch(record.epochs, *place, *bill, score is not None, self.score, self.best))
+
+    def _reach(self, score: int) -> None:
+        self.score = score
+        if score > self.best:
+            self.best, self.kept = score, self.trainee.snapshot()
+
+    def _keep(self, step: Step, goals: Array, iterations: Array, descent: Descent) -> None:
+        assert self.session.keep
+        for turn in range(descent.rounds):
+            name = f"epoch{self.session.record.epochs:05}-round{turn + 1}"
+            self.session.keep(name, step.problem(step.part, int(goals[turn])), Schedule(int(iterations[turn])))
+
+
+@lru_cache(maxsize=4096)
+def _ladder(room: int, tolerance: int) -> Array:
+    """A step's goals, relative to its present score: from all the room there is, halving, to the tolerance below."""
+    above = [room >> halvings for halvings in range(room.bit_length())]
+    below = [-(tolerance >> halvings) for halvings in reversed(range(tolerance.bit_length()))]
+    return np.array([*above, 0, *below], np.int64)

@@ -1,0 +1,63 @@
+"""What a method is given, and what it writes down as it goes, so that an interrupted run keeps its best network."""
+
+from __future__ import annotations
+
+import random
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from qnnc.backends.protocol import Backend
+from qnnc.circuit.schedule import Schedule
+from qnnc.problem.network import Weights
+from qnnc.problem.problem import Problem
+from qnnc.progress import Progress, silent
+
+
+class Epoch(NamedTuple):
+    """A line of the trace: one node search. The other methods write one for each round, with no layer or node."""
+
+    epoch: int
+    layer: str
+    node: int | None
+    goal: int  # of the last round, in the step's own score
+    searches: int
+    oracle_calls: int
+    updated: bool
+    score: int  # the whole network's, afterwards
+    best: int
+
+
+@dataclass
+class Record:
+    weights: Weights | None = None  # the best seen
+    score: int = -1
+    searches: int = 0  # measurements
+    oracle_calls: int = 0
+    hits: int = 0  # measurements that met the goal of their round
+    epochs: int = 0
+    updates: int = 0
+    restarts: int = 0
+    lucky: float = 0.0  # the hits that blind guesses would have had in piecewise steps
+    shots_by_goal: Counter[int] = field(default_factory=Counter)  # from which the same is worked out for other rounds
+    amplified: set[int] = field(default_factory=set)  # the goals that had a round of one iteration or more
+    rounds: int = 0
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Session:
+    backend: Backend
+    rng: np.random.Generator
+    shots: int = 1
+    progress: Progress = silent
+    trace: Callable[[Epoch], object] | None = None
+    keep: Callable[[str, Problem, Schedule], object] | None = None  # given each circuit that was run, with a name
+    record: Record = field(default_factory=Record)
+
+    def __post_init__(self) -> None:
+        # For single draws, which numpy makes slowly and only below 2^63.
+        self.dice = random.Random(int(self.rng.integers(1 << 62)))

@@ -1,0 +1,152 @@
+"""What a run gives back: the network, how well it does, and what it cost."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+
+from qnnc.diagnostics import counted
+from qnnc.model.evaluation import Evaluation, accuracy_table, evaluate_rows
+from qnnc.model.model import Model
+from qnnc.problem.evaluate import meets_goal
+from qnnc.problem.network import Weights
+from qnnc.problem.task import Task
+from qnnc.search.chance import SAMPLES, Chance, chance_of
+from qnnc.search.record import Record
+from qnnc.search.rounds import check_candidates
+from qnnc.tables import Displayed, Table, json_number, percent, share
+
+INTERRUPTED = 130
+
+
+@dataclass(frozen=True, repr=False)
+class Result(Displayed):
+    found: bool  # the model was checked classically, and meets the goal
+    goal: str
+    score: int  # the model's, as the goal counts it
+    model: Model | None  # the best network seen; None where no measurement gave a valid one
+    training: Evaluation | None
+    held_out: Evaluation | None
+    method: str
+    backend: str
+    simulated: bool | None  # None: decoded results, whose origin is not known
+    searches: int  # measurements
+    oracle_calls: int
+    hits: int  # measurements that met the goal of their round
+    chance: Chance
+    epochs: int = 0
+    updates: int = 0
+    restarts: int = 0
+    seed: int | None = None
+    interrupted: bool = False
+    notes: tuple[str, ...] = ()
+
+    @property
+    def hit_rate(self) -> float:
+        return self.hits / max(self.searches, 1)
+
+    @property
+    def status(self) -> int:
+        """The command's exit status."""
+        return INTERRUPTED if self.interrupted else int(not self.found)
+
+    def to_json(self) -> dict[str, object]:
+        weights = None
+        if self.model:
+            layers = zip(self.model.network.layers, self.model.weights, strict=True)
+            weights = {layer.name: [list(map(json_number, node)) for node in nodes] for layer, nodes in layers}
+        return {
+            "found": self.found,
+            "weights": weights,
+            **_accuracies(self.training),
+            "held_out": self.held_out and _accuracies(self.held_out),
+            **{name: getattr(self, name) for name in _COPIED},
+            "chance": self.chance.share,
+            "chance_from": "sampled" if self.chance.sampled else "counted",
+        }
+
+    def tables(self) -> list[Table]:
+        if not self.model or not self.training:
+            return [self.summary()]
+        return [*self.model.tables(), self.accuracies(), self.summary()]
+
+    def accuracies(self) -> Table:
+        sides = {"training": self.training, "held out": self.held_out}
+        return accuracy_table({name: each for name, each in sides.items() if each})
+
+    def summary(self) -> Table:
+        seed = "" if self.seed is None else f", seed {self.seed}"
+        cost = [counted(self.searches, "measurement"), counted(self.oracle_calls, "oracle call")]
+        if self.epochs:
+            cost[:0] = counted(self.epochs, "epoch"), counted(self.updates, "update"), counted(self.restarts, "restart")
+        chance = percent(self.chance.share)
+        if self.chance.sampled:
+            chance = f"about {chance}" if self.chance.share else f"none of {SAMPLES:,} guesses"
+        lines = [
+            ("goal", f"{self.goal}: {'met' if self.found else 'not met'}{', interrupted' * self.interrupted}"),
+            ("method", f"{self.method}{seed}"),
+            ("backend", self.where()),
+            ("cost", ", ".join(cost)),
+            ("hits", f"{share(self.hits, self.searches)}; by chance, {chance}"),
+        ]
+        return Table(lines, header=False)
+
+    def where(self) -> str:
+        return f"{self.backend}, a classical simulation" if self.simulated else self.backend
+
+
+_COPIED = (
+    *(
+        "searches",
+        "oracle_calls",
+        "epochs",
+        "updates",
+        "restarts",
+        "goal",
+        "score",
+        "method",
+        "seed",
+        "backend",
+        "simulated",
+    ),
+    *("interrupted", "notes", "hits", "hit_rate"),
+)
+
+
+def _accuracies(evaluation: Evaluation | None) -> dict[str, object]:
+    return {name: evaluation and asdict(getattr(evaluation, name)) for name in ("rows", "outputs", "baseline")}
+
+
+def result_of(task: Task, record: Record, method: str, backend: str, simulated: bool | None, chance: Chance) -> Result:
+    problem, weights = task.problem, record.weights
+    training, held_out = (
+        evaluate_rows(problem.network, weights, task.encoding, rows) if weights and rows else None
+        for rows in (problem.rows, task.held_out)
+    )
+    return Result(
+        found=weights is not None and bool(meets_goal(problem, [weights])[0]),
+        goal=f"{problem.goal.metric} >= {problem.goal.at_least}",
+        score=record.score,
+        model=Model.of(task, weights) if weights else None,
+        training=training,
+        held_out=held_out,
+        method=method,
+        backend=backend,
+        simulated=simulated,
+        chance=chance,
+        notes=tuple(record.notes),
+        **{
+            name: getattr(record, name)
+            for name in ("searches", "oracle_calls", "hits", "epochs", "updates", "restarts")
+        },
+    )
+
+
+def result_of_counts(
+    task: Task, counts: Mapping[Weights | None, int], backend: str, simulated: bool | None, iterations: int
+) -> Result:
+    """The result of one circuit that was run elsewhere. None counts the shots that measured an unused code."""
+    record = Record()
+    check_candidates(task.problem, counts, iterations, record)
+    method = f"grover(iterations = {iterations})"
+    return result_of(task, record, method, backend, simulated, chance_of(task.problem, record))

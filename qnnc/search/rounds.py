@@ -1,0 +1,121 @@
+"""The methods that search every weight at once. Each sees measurements only, and checks them classically."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from qnnc.backends.protocol import Sampler
+from qnnc.circuit.schedule import Schedule
+from qnnc.problem.bounds import ceiling
+from qnnc.problem.evaluate import nonzero_weights, scores
+from qnnc.problem.method import Bbht, Best, Piecewise
+from qnnc.problem.network import Weights
+from qnnc.problem.problem import Problem
+from qnnc.search.record import Epoch, Record, Session
+from qnnc.simulate.arrays import slices
+from qnnc.simulate.vectors import EVALUATED_AT_ONCE
+
+CALLS_PER_ROOT = 20  # the default cut-off, in sqrt(N): about forty rounds of full length, each with an even chance
+WARM_UP_EPOCHS = range(100, 20_000)
+CALLS_PER_EPOCH = 256  # roughly, so that a warm-up costs no more than one long round
+
+
+def check_candidates(problem: Problem, counts: Mapping[Weights | None, int], iterations: int, record: Record) -> bool:
+    """Charge for these measurements, keep the best of them, and say whether one met the goal."""
+    goal, shots, hits = problem.goal, sum(counts.values()), 0
+    limit = math.inf if goal.max_nonzero is None else goal.max_nonzero
+    candidates = [weights for weights in counts if weights is not None and nonzero_weights(weights) <= limit]
+    candidates.sort(key=counts.__getitem__, reverse=True)
+    size = len(problem.rows) * sum(len(layer.nodes) for layer in problem.network.layers)
+    for block in slices(len(candidates), EVALUATED_AT_ONCE / size):
+        for weights, score in zip(candidates[block], scores(problem, candidates[block]).tolist(), strict=True):
+            hits += counts[weights] * (score >= goal.at_least)
+            if score > record.score:
+                record.weights, record.score = weights, score
+    record.rounds += 1
+    record.searches += shots
+    record.oracle_calls += shots * iterations
+    record.hits += hits
+    record.shots_by_goal[goal.at_least] += shots
+    if iterations:
+        record.amplified.add(goal.at_least)
+    return hits > 0
+
+
+def _round(problem: Problem, sampler: Sampler, schedule: Schedule, session: Session) -> bool:
+    record, before = session.record, session.record.score
+    counts = Counter(sampler.measure(schedule, session.rng, session.shots))
+    hit = check_candidates(problem, counts, schedule.iterations, record)
+    if session.keep:
+        session.keep(f"round{record.rounds:05}", problem, schedule)
+    if session.trace:
+        bill = session.shots, session.shots * schedule.iterations
+        outcome = record.score > before, record.score, record.score
+        session.trace(Epoch(record.epochs + record.rounds, "", None, problem.goal.at_least, *bill, *outcome))
+    return hit
+
+
+def grover(problem: Problem, schedule: Schedule, tries: int, session: Session) -> None:
+    """Run one circuit until a measurement meets the goal."""
+    sampler = session.backend.open(problem)
+    for _ in range(tries):
+        if _round(problem, sampler, schedule, session):
+            return
+
+
+def bbht(problem: Problem, method: Bbht, session: Session) -> bool:
+    """Rounds of a random length (Boyer, Brassard, Hoyer and Tapp, arXiv:quant-ph/9605034), until one hits."""
+    sampler, spent = session.backend.open(problem), 0
+    cut_off = call_limit(problem, method.calls)
+    for bound in _bounds(problem.network.space, method.schedule):
+        iterations = session.dice.randrange(bound)
+        if spent + iterations > cut_off:
+            break
+        spent += iterations
+        if _round(problem, sampler, Schedule(iterations), session):
+            return True
+        session.progress(f"searching for a score of {problem.goal.at_least}", spent, cut_off)
+    return False
+
+
+def call_limit(problem: Problem, calls: int | None) -> int:
+    return calls or CALLS_PER_ROOT * longest_round(problem.network.space)
+
+
+def longest_round(space: int) -> int:
+    """Iterations are drawn from below this: sqrt(N), rounded up. At least 2, so that rounds are never all free."""
+    return max(2, math.isqrt(space - 1) + 1)
+
+
+def _bounds(space: int, schedule: str) -> Iterator[int]:
+    """The textbook's bound starts at 1 and grows by 6/5 a round; the uniform one starts at its full length."""
+    longest, numerator, denominator = longest_round(space), 1, 1
+    while schedule == "textbook" and numerator < longest * denominator:
+        yield -(-numerator // denominator)
+        numerator, denominator = 6 * numerator, 5 * denominator
+    while True:
+        yield longest
+
+
+def best(problem: Problem, method: Best, session: Session) -> None:
+    """Ask for one more than the best score seen, until that fails (Durr and Hoyer, arXiv:quant-ph/9607014)."""
+    record, top = session.record, ceiling(problem.rows, problem.goal.metric)
+    epochs = method.warm_up
+    if epochs is None:
+        epochs = min(longest_round(problem.network.space) // CALLS_PER_EPOCH, WARM_UP_EPOCHS.stop)
+        epochs *= epochs >= WARM_UP_EPOCHS.start
+    if epochs:
+        from qnnc.search.piecewise import piecewise
+
+        piecewise(problem, Piecewise(epochs, improve=True), session)
+        record.notes.append(f"{record.epochs:,} piecewise epochs reached {record.score}, and the goal rose from there")
+    while record.score < top:
+        higher = replace(problem, goal=replace(problem.goal, at_least=record.score + 1))
+        if not bbht(higher, Bbht(calls=method.calls), session):
+            calls = call_limit(problem, method.calls)
+            record.notes.append(f"no score above {record.score} turned up in {calls:,} oracle calls")
+            return
+    record.notes.append(f"no network can score above {top} on these rows")

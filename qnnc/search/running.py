@@ -1,0 +1,145 @@
+"""`qnnc.run`: train a task's network on a backend."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Callable
+from concurrent.futures import Executor
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from qnnc.backends.choosing import choose_backend
+from qnnc.backends.exact import ExactBackend
+from qnnc.compiler.planning import plan_search
+from qnnc.errors import BAD_OPTION
+from qnnc.files import PathLike
+from qnnc.language.loading import parse_method
+from qnnc.limits import Limit
+from qnnc.model.start import around, load_start, nearest
+from qnnc.problem.bounds import ceiling
+from qnnc.problem.evaluate import nonzero_weights, scores
+from qnnc.problem.method import Bbht, Best, Grover, Method, Piecewise, describe
+from qnnc.problem.problem import Problem
+from qnnc.problem.task import Task
+from qnnc.progress import Progress, silent
+from qnnc.search import rounds
+from qnnc.search.chance import Chance, chance_of
+from qnnc.search.record import Epoch, Record, Session
+from qnnc.search.result import Result, result_of
+
+SHOTS = Limit(1_000_000, "shots of one circuit")
+NOISY_SHOTS = 1000
+GROVER_TRIES = 32  # of one shot each, where the number of shots is not given
+
+
+def run(
+    task: Task,
+    *,
+    backend: Any = "exact",
+    method: Method | str | None = None,
+    seed: int | None = None,
+    shots: int | None = None,
+    start: Any = None,
+    radius: int | None = None,
+    trace: Callable[[Epoch], object] | None = None,
+    keep_circuits: PathLike | None = None,
+    executor: Executor | None = None,
+    progress: Progress = silent,
+) -> Result:
+    """Search for weights that meet the task's goal. The result holds the best network seen, whether or not they do.
+
+    `backend` is a name, or a Qiskit backend or sampler. `shots` is for each circuit. `start` is a model, its file or
+    a fitted MLPClassifier, and `radius` keeps each weight within so many values of it. `trace` is called for every
+    epoch, and `keep_circuits` is a folder for every circuit run. After Ctrl-C the result is marked `interrupted`.
+    """
+    chosen = parse_method(method) if isinstance(method, str) else method or task.method
+    seed = checked_seed(seed)
+    if shots is not None and shots < 1:
+        raise BAD_OPTION.error(f"the number of shots must be 1 or more, not {shots}")
+    SHOTS.check(shots or 1)
+    where = choose_backend(backend, executor=executor, progress=progress)
+    usual_shots = NOISY_SHOTS if getattr(where, "noisy", False) else 1
+    session = Session(where, np.random.default_rng(seed), shots or usual_shots, progress, trace)
+    task = _begin(task, chosen, start, radius, session.record)
+    if keep_circuits is not None:
+        from qnnc.search.keeping import Keeper
+
+        session.keep = Keeper(keep_circuits, task, session)
+    interrupted = False
+    try:
+        _search(task.problem, chosen, session, GROVER_TRIES if shots is None and usual_shots == 1 else 1, executor)
+    except KeyboardInterrupt:
+        interrupted = True
+    chance = chance_of(task.problem, session.record, where)
+    result = result_of(task, session.record, describe(chosen), where.name, where.simulated, chance)
+    advice = () if result.found or interrupted else _advice(task.problem, chosen, chance, executor, progress)
+    return replace(result, seed=seed, interrupted=interrupted, notes=(*result.notes, *advice))
+
+
+def checked_seed(seed: int | None) -> int:
+    """A seed is drawn where none is given, so that every run can be repeated."""
+    if seed is not None and seed < 0:
+        raise BAD_OPTION.error(f"the seed must be 0 or more, not {seed}")
+    return secrets.randbelow(1_000_000) if seed is None else seed
+
+
+def _begin(task: Task, method: Method, start: Any, radius: int | None, record: Record) -> Task:
+    if start is None:
+        if radius is not None:
+            raise BAD_OPTION.error("a radius needs a start", "give --start model.json too")
+        return task
+    given = load_start(start, task)
+    weights = nearest(task.problem.network, given)
+    if weights != given:
+        record.notes.append("some starting weights are not among the program's values; each took the nearest that is")
+    if isinstance(method, Piecewise | Best):
+        if (most := task.problem.goal.max_nonzero) is not None and nonzero_weights(weights) > most:
+            record.notes.append(
+                "the start has more non-zero weights than the goal allows, so it is not the first network"
+            )
+        else:
+            record.weights, record.score = weights, int(scores(task.problem, [weights])[0])
+    elif radius is None:
+        raise BAD_OPTION.error(
+            f"`{describe(method)}` searches every weight at once, so a start matters only with a radius",
+            "add --radius 1, or use --method piecewise",
+        )
+    return task if radius is None else around(task, weights, radius)
+
+
+def _search(problem: Problem, method: Method, session: Session, tries: int, executor: Executor | None) -> None:
+    backend, notes = session.backend, session.record.notes
+    match method:
+        case Grover():
+            count = (lambda asked: backend.solutions(asked).count) if isinstance(backend, ExactBackend) else None
+            plan = plan_search(problem, method, count=count, executor=executor, progress=session.progress)
+            notes += plan.notes
+            rounds.grover(problem, plan.schedule, tries, session)
+        case Bbht():
+            if not rounds.bbht(problem, method, session):
+                notes.append(f"gave up at the cut-off of {rounds.call_limit(problem, method.calls):,} oracle calls")
+        case Best():
+            rounds.best(problem, method, session)
+        case Piecewise():
+            from qnnc.search.piecewise import piecewise
+
+            piecewise(problem, method, session)
+
+
+def _advice(
+    problem: Problem, method: Method, chance: Chance, executor: Executor | None, progress: Progress
+) -> tuple[str, ...]:
+    """Why the goal was not met, as far as can be told afterwards."""
+    if isinstance(method, Grover | Bbht) and not chance.share and not chance.sampled:
+        from qnnc.compiler.diagnosing import no_solution
+
+        return tuple(
+            f"{each.message}; {each.suggestion}" for each in no_solution(problem, executor, progress).diagnostics
+        )
+    if problem.goal.at_least > (most := ceiling(problem.rows, problem.goal.metric)):
+        return (f"some rows have equal inputs and different targets, so no network can score above {most:,}",)
+    if isinstance(method, Piecewise):
+        return ("the goal was not reached: allow more epochs, add nodes or bits, or lower the goal",)
+    return ()

@@ -1,0 +1,220 @@
+"""The classical side of piecewise training: the weights as they stand, and what each node does on each row."""
+
+from __future__ import annotations
+
+import math
+import random
+from collections import Counter
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+import numpy as np
+
+from qnnc.errors import LIMIT
+from qnnc.problem.network import Node, Weights
+from qnnc.problem.problem import Penalty, Problem
+from qnnc.problem.step import Part, Step
+from qnnc.simulate.arrays import Array
+from qnnc.simulate.jit import compiled
+
+WIDEST_INTEGER = 1 << 62
+
+
+@dataclass(frozen=True, eq=False)
+class Unit:
+    """A node, in integers: each value is `scale` times the true one."""
+
+    layer: int
+    node: int
+    index: int  # its row in the trainee's arrays
+    scale: int
+    values: list[list[int]]
+    weights: Array  # a view of the trainee's
+    inputs: Array
+    off: int
+    bar: Array | None
+
+
+class Trainee:
+    """Each layer's rows in `_signal` are followed by a row of -1, which is the next layer's threshold input."""
+
+    def __init__(self, problem: Problem, penalty: int) -> None:
+        self.problem, self._penalty = problem, penalty
+        layers, rows = problem.network.layers, problem.rows
+        self._last = len(layers) - 1
+        merged = Counter(zip(map(tuple, rows.inputs.tolist()), map(tuple, rows.targets.tolist()), strict=True))
+        self._counts = np.array(list(merged.values()), np.int64)
+        self._targets = np.array([targets for _, targets in merged], np.int64).T.copy()
+        self._signal = np.full((sum(len(layer.nodes) + 1 for layer in layers), len(merged)), -1, np.int64)
+        self._bars = np.zeros_like(self._signal)
+        widest = max(len(node.values) for layer in layers for node in layer.nodes)
+        self._weights = np.zeros((len(self._signal), widest), np.int64)
+        self._wiring = np.zeros((len(self._signal), 3), np.int64)  # first input, inputs (0: not wired), signal when off
+        self.units: list[Unit] = []
+
+        scale = math.lcm(*rows.scales)
+        inputs = np.array([[*row, -1] for row, _ in merged], object).T
+        inputs *= np.array([[scale // each] for each in (*rows.scales, 1)], object)
+        first = 0
+        for depth, layer in enumerate(layers):
+            for number in range(len(layer.nodes)):
+                self._add_unit(depth, number, first, inputs, scale)
+            inputs, scale = self._signal[first : first + len(layer.nodes) + 1], 1
+            first += len(inputs)
+
+    def _add_unit(self, depth: int, number: int, first: int, inputs: Array, input_scale: int) -> None:
+        layers, index = self.problem.network.layers, first + number
+        node = layers[depth].nodes[number]
+        scale = math.lcm(*(value.denominator for values in node.values for value in values))
+        values = [[int(value * scale) for value in values] for values in node.values]
+        edge = math.ceil(self.problem.goal.margin * scale * input_scale) if depth == self._last else 0
+        reach = sum(max(1, *map(abs, each)) for each in values)
+        if reach + (edge if depth else 0) >= WIDEST_INTEGER:
+            raise LIMIT.error(
+                f"piecewise training needs the values of {layers[depth].name}[{number}] to fit in 62 bits",
+                "use values with fewer digits",
+            )
+        if depth == 0 and reach * int(abs(inputs).max()) + edge < WIDEST_INTEGER:
+            inputs = self.units[0].inputs if number and self.units[0].inputs.dtype != object else inputs
+            inputs = np.ascontiguousarray(inputs, np.int64)
+        # Under a margin, an output "fires" exactly where that makes it right for a target of 1, or wrong for one of 0.
+        bar = np.array([-edge, edge - 1], inputs.dtype)[self._targets[number]] if edge else None
+        self._wiring[index, 2] = -layers[depth].signed
+        if depth:
+            self._wiring[index, :2] = first - len(inputs), len(inputs)
+            self._bars[index] = 0 if bar is None else bar
+        weights, off = self._weights[index, : len(values)], -layers[depth - 1].signed
+        self.units.append(Unit(depth, number, index, scale, values, weights, inputs, off, bar))
+
+    def assign(self, weights: Weights) -> int:
+        """Take these weights, and return their score."""
+        for unit in self.units:
+            unit.weights[:] = [int(weight * unit.scale) for weight in weights[unit.layer][unit.node]]
+        return self._settle_all()
+
+    def scatter(self, dice: random.Random) -> int:
+        """Take random weights, pruned as far as the goal asks, and return their score."""
+        for unit in self.units:
+            unit.weights[:] = [dice.choice(values) for values in unit.values]
+        if (excess := self.excess_nonzero()) > 0:
+            spots = [
+                (u, at) for u in self.units for at, each in enumerate(u.values[:-1]) if u.weights[at] and 0 in each
+            ]
+            for unit, at in dice.sample(spots, min(excess, len(spots))):
+                unit.weights[at] = 0
+        return self._settle_all()
+
+    def _settle_all(self) -> int:
+        return [self._settle(unit) for unit in self.units if unit.layer == 0][-1]
+
+    def update(self, unit: Unit, part: Part, vector: int) -> int | None:
+        """Fix a measured vector. Returns the new score, or None where nothing changed."""
+        before = unit.weights.tobytes()
+        unit.weights[part.positions] = part.vectors[vector]
+        return None if unit.weights.tobytes() == before else self._settle(unit)
+
+    def _settle(self, unit: Unit) -> int:
+        if unit.layer == 0:
+            fires = unit.weights.dot(unit.inputs) > (0 if unit.bar is None else unit.bar)
+            self._signal[unit.index] = _SIGNALS[self._wiring[unit.index, 2]].take(fires)
+        return self._evaluate(unit, self._counts[:0])[0]
+
+    def _evaluate(self, unit: Unit, gain: Array) -> tuple[int, int, int]:
+        arrays = self._signal, self._weights, self._wiring, self._bars, self._targets, self._counts
+        return _evaluate(*arrays, self.problem.goal.metric == "rows", unit.index, gain)
+
+    def step(self, unit: Unit, part: Part) -> tuple[Step, int, int]:
+        """The step, its score as the weights stand, and the score if the node could choose freely on every row."""
+        gain = np.empty_like(self._counts)
+        now, base, ceiling = self._evaluate(unit, gain)
+        penalty, left = 0 if unit.layer == self._last else self._penalty, None
+        if penalty and not np.count_nonzero(self._signal[unit.index] - self._signal[unit.index, 0]):
+            now -= penalty
+        if self.problem.goal.max_nonzero is not None:
+            left = sum(bool(unit.weights[at]) for at in part.positions if at < len(unit.weights) - 1)
+            left -= self.excess_nonzero()
+        step = Step(part, unit.weights, unit.inputs, unit.off, unit.bar, gain, base, penalty, left, self._step_problem)
+        return step, now, ceiling
+
+    def _step_problem(self, part: Part, at_least: int) -> Problem:
+        whole, weights = self.problem.network, self.weights(self.snapshot())
+        choices = whole.layers[part.layer].nodes[part.node].values
+        held = weights[part.layer][part.node]
+        node = Node(tuple(choices[at] if at in part.positions else (held[at],) for at in range(len(held))))
+        goal = replace(self.problem.goal, at_least=at_least)
+        if part.layer == self._last:
+            goal = replace(goal, only_output=part.node)
+        elif self._penalty:
+            goal = replace(goal, penalty=Penalty(part.layer, part.node, self._penalty))
+        return Problem(whole.fixed_at(weights).with_node(part.layer, part.node, node), self.problem.rows, goal)
+
+    def excess_nonzero(self) -> int:
+        """How many more weights are non-zero than the goal allows."""
+        if (most := self.problem.goal.max_nonzero) is None:
+            return 0
+        return sum(int(np.count_nonzero(unit.weights[:-1])) for unit in self.units) - most
+
+    def snapshot(self) -> Array:
+        return self._weights.copy()
+
+    def weights(self, snapshot: Array) -> Weights:
+        found = ((unit, snapshot[unit.index, : len(unit.values)].tolist()) for unit in self.units)
+        return self.problem.network.nest(Fraction(value, unit.scale) for unit, vector in found for value in vector)
+
+
+_SIGNALS = np.array([[0, 1], [-1, 1]])  # by the signal when off, then by whether the node fires
+
+
+@compiled
+def _evaluate(
+    signal: Array,
+    weights: Array,
+    wiring: Array,
+    bars: Array,
+    targets: Array,
+    counts: Array,
+    whole_rows: bool,
+    unit: int,
+    gain: Array,
+) -> tuple[int, int, int]:
+    """Bring `signal` up to date from `unit` on, and return the score.
+
+    Given room for `gain`, score the unit's step instead, by forcing it on and then off: an output is scored alone.
+    Returns the step's score as it stands, with the unit never firing, and at best.
+    """
+    rows, outputs = len(counts), len(signal) - 1 - len(targets)
+    stepping = len(gain) > 0
+    first, stop = (unit, unit + 1) if stepping and unit >= outputs else (outputs, len(signal) - 1)
+    work = signal.copy() if stepping else signal
+    total, right = np.empty(rows, np.int64), np.empty(rows, np.int64)
+    now = base = ceiling = 0
+    for forced in range(stepping, -1, -1):
+        for row in range(rows * stepping):
+            work[unit, row] = 1 if forced else wiring[unit, 2]
+        for node in range(unit + stepping, stop):
+            source, width, off = wiring[node, 0], wiring[node, 1], wiring[node, 2]
+            if width:
+                for row in range(rows):
+                    total[row] = 0
+                for position in range(width):
+                    weight = weights[node, position]
+                    for row in range(rows):
+                        total[row] += weight * work[source + position, row]
+                for row in range(rows):
+                    work[node, row] = 1 if total[row] > bars[node, row] else off
+        for row in range(rows):
+            right[row] = 0
+        for node in range(first, stop):
+            for row in range(rows):
+                right[row] += (work[node, row] > 0) == targets[node - outputs, row]
+        for row in range(rows):
+            score = counts[row] * (right[row] == stop - first if whole_rows else right[row])
+            if forced:
+                gain[row] = score
+            else:
+                base += score
+                if stepping:
+                    gain[row] -= score
+                    now += gain[row] * (signal[unit, row] > 0)
+                    ceiling += max(gain[row], 0)
+    return base + now, base, base + ceiling

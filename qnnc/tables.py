@@ -1,0 +1,70 @@
+"""How results are shown: small tables, as aligned text or as HTML, and the figures in them."""
+
+from __future__ import annotations
+
+import html
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from qnnc.diagnostics import printable
+
+
+@dataclass(frozen=True)
+class Table:
+    """Figures under a header row, with a name before each row; or, without a header, names and sentences."""
+
+    rows: Sequence[Sequence[object]]
+    header: bool = True
+
+    def text(self) -> str:
+        return aligned(self.rows, 1 if self.header else 2)
+
+    def html(self) -> str:
+        lines, side = [], "right" if self.header else "left"
+        for number, row in enumerate(self.rows):
+            name, *rest = (html.escape(printable(str(cell))) for cell in row)
+            tag = "th" if self.header and not number else "td"
+            cells = "".join(f'<{tag} style="text-align:{side}">{cell}</{tag}>' for cell in rest)
+            lines.append(f'<tr><th style="text-align:left">{name}</th>{cells}</tr>')
+        return "<table>" + "\n".join(lines) + "</table>"
+
+
+class Displayed(ABC):
+    """Shows itself as its tables."""
+
+    @abstractmethod
+    def tables(self) -> list[Table]: ...
+
+    def __repr__(self) -> str:
+        return "\n\n".join(table.text() for table in self.tables())
+
+    def _repr_html_(self) -> str:
+        return "\n".join(table.html() for table in self.tables())
+
+
+def aligned(rows: Sequence[Sequence[object]], left: int = 1) -> str:
+    """The first `left` columns are set flush left, and the rest flush right."""
+    cells = [[printable(str(cell)) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    line = "  ".join(f"{{:{'<' if column < left else '>'}{width}}}" for column, width in enumerate(widths))
+    return "\n".join(line.format(*row).rstrip() for row in cells)
+
+
+def share(part: int, whole: int) -> str:
+    return f"{part:,} of {whole:,} ({percent(part / max(whole, 1))})"
+
+
+def percent(fraction: float) -> str:
+    """Never rounded to 0% or 100% unless it is so."""
+    if 0 < fraction < 0.001:
+        return f"{100 * fraction:.2g}%"
+    return f"{100 * fraction:.0f}%" if fraction in (0, 1) else f"{min(100 * fraction, 99.9):.1f}%"
+
+
+def json_number(value: Fraction) -> int | float | str:
+    """A JSON number where its digits are the exact value, else text such as "1/3"."""
+    if value.denominator == 1:
+        return value.numerator
+    return float(value) if abs(value) < 1 << 53 and Fraction(repr(float(value))) == value else str(value)
