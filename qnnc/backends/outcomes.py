@@ -161,7 +161,7 @@ def _braket(results: Any, readout: Readout) -> _Tally:
     for bits, times in _in_order(results, readout):
         qubits = order or (range(readout.qubits) if len(bits) == readout.qubits else readout.measured)
         by_qubit = dict(zip(qubits, bits, strict=False))
-        if len(bits) != len(qubits) or not set(readout.measured) <= by_qubit.keys() <= set(range(readout.qubits)):
+        if len(bits) != len(qubits) or not set(readout.measured) <= by_qubit.keys() or max(qubits) >= readout.qubits:
             raise _other_circuit(len(bits), readout)
         yield "".join(by_qubit[qubit] for qubit in readout.measured), times
 

@@ -156,7 +156,7 @@ def _lower(products: list[_Product], zeros: set[int], erase: bool) -> tuple[list
 
 
 def _with_dirty(qubits: list[int], dirty: Sequence[int]) -> list[Gate]:
-    """A sign on (borrowed AND rest), before and after the first qubits toggle the borrowed one, leaves their product."""
+    """A sign on (borrowed AND rest), before and after the first qubits toggle the borrowed one, is the whole sign."""
     size = min(len(qubits) - 2, 2 * len(dirty) + 1)
     toggle = _toggle(qubits[:size], dirty[0], dirty[1:])
     products, roots = _fold(qubits[size:], qubits[:size], 2)

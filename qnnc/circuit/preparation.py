@@ -20,7 +20,7 @@ def prepare(layout: Layout, control: int | None = None) -> list[Gate]:
 def diffuse(
     layout: Layout, angle: float, clean: Sequence[int], clifford_t: bool, control: int | None = None
 ) -> list[Gate]:
-    """Exactly `(1 - e^(i angle))|s><s| - 1`, where |s> is the prepared state. At pi, that is the reflection about it."""
+    """Exactly `(1 - e^(i angle))|s><s| - 1`, where |s> is the prepared state. At pi, the reflection about it."""
     controls = [] if control is None else [2 * control]
     zeros = [2 * qubit + 1 for register in layout.registers for qubit in register.qubits]
     preparation = prepare(layout)

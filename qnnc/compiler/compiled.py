@@ -22,10 +22,11 @@ from qnnc.emit.writer import RESULT, write
 from qnnc.extras import require
 from qnnc.ir.graph import Graph
 from qnnc.ir.layout import Layout
-from qnnc.ir.lowering import lower
-from qnnc.model.tables import percent
+from qnnc.ir.lowering import lower, lower_score
+from qnnc.ir.ports import lower_network
 from qnnc.problem.task import Task
 from qnnc.synth.computation import Computation, Objective
+from qnnc.tables import percent
 
 EMITS = {
     "search": "the whole search, measured",
@@ -75,7 +76,11 @@ class Compiled:
 
     @cached_property
     def ir(self) -> Graph:
-        return lower(self.task.problem)
+        """The graph that the circuit computes; for a part that computes none, the oracle's."""
+        problem = self.task.problem
+        if self.emit == "network":
+            return lower_network(problem.network, problem.rows)[0]
+        return lower_score(problem) if self.emit == "score" else lower(problem)
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -16,7 +16,6 @@ from qnnc.compiler.errors import NO_SOLUTION
 from qnnc.compiler.forecasting import Forecast, forecast, forecast_search, open_device
 from qnnc.compiler.planning import Plan, plan_search
 from qnnc.diagnostics import QnncError, counted, printable
-from qnnc.model.tables import aligned, percent
 from qnnc.problem.method import Method
 from qnnc.problem.task import Task
 from qnnc.progress import Progress, silent
@@ -24,6 +23,7 @@ from qnnc.reversible.steps import And
 from qnnc.simulate.errors import WORK_LIMIT
 from qnnc.synth import choosing
 from qnnc.synth.computation import Computation
+from qnnc.tables import aligned, percent
 
 _HEADINGS = {"qubits": "qubits", "toffolis": "Toffolis", "cx": "CX", "t": "T", "rotations": "rotations"}
 _HEADINGS |= {"erasures": "erasures", "depth": "depth", "t_depth": "T-depth"}

@@ -20,8 +20,8 @@ from qnnc.compiler import devices
 from qnnc.compiler.errors import UNKNOWN_DEVICE
 from qnnc.compiler.planning import Plan
 from qnnc.diagnostics import counted, quoted
-from qnnc.model.tables import percent
 from qnnc.problem.problem import Problem
+from qnnc.tables import percent
 
 MOST_GATES_TO_ROUTE = 30_000
 # Below this chance of a run with no fault, no practical number of shots shows anything but noise.

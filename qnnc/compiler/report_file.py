@@ -10,12 +10,12 @@ import numpy as np
 from qnnc import limits
 from qnnc.data.encoding import Encoding
 from qnnc.ir.layout import Layout
-from qnnc.model.storage import json_number
 from qnnc.problem.method import Grover
 from qnnc.problem.network import Layer, Network, Node, Values
 from qnnc.problem.problem import Goal, Penalty, Problem, Rows
 from qnnc.problem.task import Task
 from qnnc.syntax.numbers import parse_number
+from qnnc.tables import json_number
 
 REPORT_VERSION = 1
 

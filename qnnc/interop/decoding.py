@@ -1,0 +1,107 @@
+"""From the results of a search that ran elsewhere back to a trained network."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from qnnc.backends.errors import BAD_RESULTS
+from qnnc.backends.outcomes import Readout, read_outcomes
+from qnnc.compiler.compiled import Compiled
+from qnnc.compiler.report_file import REPORT_VERSION, task_from_json, whole
+from qnnc.diagnostics import Code, Span, located, quoted
+from qnnc.files import PathLike, read_text
+from qnnc.ir.layout import Layout
+from qnnc.limits import Limit
+from qnnc.problem.task import Task
+from qnnc.search.record import Record
+from qnnc.search.result import Result, result_of_counts
+from qnnc.search.rounds import check_candidates
+
+BAD_REPORT = Code("bad-report", "The file is not the report of a search, as `qnnc compile --report` writes it.")
+JSON_BYTES = Limit(1 << 28, "bytes in a report or a file of results", "save counts, not single shots")
+
+_HOW_TO_REPORT = "`qnnc compile net.qnn --report report.json` writes one, and it comes before the results"
+# Bits that hit this often when reversed, and this many times as often as they stand, were read the wrong way round.
+_REVERSED_SHARE, _REVERSED_GAIN = 0.1, 4
+
+
+def decode(report: Compiled | Mapping[str, Any] | PathLike, results: Any, vendor: str) -> Result:
+    """Check every measured candidate, and return the best as `qnnc.run` would.
+
+    `report` is a compiled search, its report, or the report's file. `results` is a JSON file, or the counts or shots
+    themselves. `vendor` says whose bit order they have: `qiskit`, `braket`, `qdk` or `cirq`.
+    """
+    with located(_place(report)):
+        saved = report.report() if isinstance(report, Compiled) else _read(report, BAD_REPORT)
+        task, readout, iterations = _search_of(saved)
+    with located(_place(results)):
+        outcomes = read_outcomes(vendor, _read(results, BAD_RESULTS), readout)
+    layout = Layout.of(task.problem.network)
+    result = result_of_counts(task, _candidates(layout, outcomes), f"results from {vendor}", None, iterations)
+    if result.hit_rate * _REVERSED_GAIN < 1:
+        reversed_hits = _hits_reversed(task, layout, outcomes)
+        if reversed_hits > max(_REVERSED_GAIN * (result.hits + 1), _REVERSED_SHARE * result.searches):
+            note = f"read in the opposite order, {reversed_hits:,} shots would hit: is --from {vendor} right?"
+            return replace(result, notes=(*result.notes, note))
+    return result
+
+
+def _candidates(layout: Layout, outcomes: Mapping[int, int]) -> Counter[Any]:
+    candidates: Counter[Any] = Counter()
+    for outcome, times in sorted(outcomes.items()):
+        candidates[layout.decode(outcome)] += times
+    return candidates
+
+
+def _hits_reversed(task: Task, layout: Layout, outcomes: Counter[int]) -> int:
+    commonest = {int(f"{bits:0{layout.qubits}b}"[::-1], 2): times for bits, times in outcomes.most_common(1000)}
+    check_candidates(task.problem, _candidates(layout, commonest), 0, record := Record())
+    return record.hits
+
+
+def _place(source: object) -> Span | None:
+    return Span(str(source)) if isinstance(source, str | os.PathLike) else None
+
+
+def _read(source: Any, code: Code) -> Any:
+    """The JSON in a file; anything that is not a path is returned as it is."""
+    if not isinstance(source, str | os.PathLike):
+        return source
+
+    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if len(found := dict(pairs)) < len(pairs):
+            key = Counter(key for key, _ in pairs).most_common(1)[0][0]
+            raise code.error(f"the key {quoted(key)} stands twice in one object", "add the two up, or remove one")
+        return found
+
+    text = read_text(source, JSON_BYTES)
+    try:
+        return json.loads(text, object_pairs_hook=without_repeats)
+    except json.JSONDecodeError as fault:
+        place = Span(str(source), fault.lineno, fault.colno, text=text.split("\n")[fault.lineno - 1])
+        raise code.error(f"this is not JSON: {fault.msg.lower()}", "save it with `json.dump`", place) from fault
+    except (RecursionError, ValueError) as fault:
+        raise code.error("the JSON is nested too deeply, or holds a number that is too long") from fault
+
+
+def _search_of(report: Any) -> tuple[Task, Readout, int]:
+    if not isinstance(report, Mapping) or "qnnc_report" not in report:
+        raise BAD_REPORT.error("this is not a qnnc report", _HOW_TO_REPORT)
+    if (version := report["qnnc_report"]) != REPORT_VERSION:
+        raise BAD_REPORT.error(f"the report has version {quoted(version)}, and this qnnc reads {REPORT_VERSION}")
+    if (emit := report.get("emit")) != "search":
+        raise BAD_REPORT.error(
+            f"this is the report of --emit {quoted(emit)}, which measures no weights", "give the report of the search"
+        )
+    try:
+        task = task_from_json(report["task"])
+        weights = task.problem.network.weight_qubits
+        readout = Readout(tuple(range(weights)), whole(report["qubits"], weights), whole(report["erasures"]) > 0)
+        return task, readout, whole(report["iterations"])
+    except (LookupError, TypeError, ValueError) as fault:
+        raise BAD_REPORT.error("the report is incomplete, or has been changed", _HOW_TO_REPORT) from fault
