@@ -130,7 +130,7 @@ def listed(words: Iterable[object], most: int = 12) -> str:
 
 
 def counted(amount: int, noun: str) -> str:
-    return f"{amount:,} {noun}{'s' * (amount != 1)}"
+    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
 
 
 def printable(text: str) -> str:

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import sys
 from argparse import ArgumentParser, Namespace
 
-from qnnc.errors import BAD_OPTION
-from qnnc.language.loading import load
+from qnnc.cli.notes import show_notes
+from qnnc.language.loading import load, parse_settings
 from qnnc.problem.task import Task
 
 
@@ -22,20 +21,9 @@ def add_method_argument(parser: ArgumentParser) -> None:
     parser.add_argument("--method", help="in place of the program's method, such as 'grover(iterations = 1)'")
 
 
-def constants_of(arguments: Namespace) -> dict[str, str]:
-    constants = {}
-    for setting in arguments.set:
-        name, equals, value = setting.partition("=")
-        if not equals:
-            raise BAD_OPTION.error(f"--set takes NAME=VALUE, not {setting!r}", "for example: --set bits=3")
-        constants[name.strip()] = value
-    return constants
-
-
 def load_task(arguments: Namespace) -> Task:
     """The task that the arguments name. What was done to its data goes to standard error."""
     method = getattr(arguments, "method", None)
-    task = load(arguments.file, search=arguments.search, constants=constants_of(arguments), method=method)
-    for note in task.notes:
-        print(f"note: {note}", file=sys.stderr)
+    task = load(arguments.file, search=arguments.search, constants=parse_settings(arguments.set), method=method)
+    show_notes(task.notes)
     return task

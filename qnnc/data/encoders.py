@@ -106,7 +106,7 @@ class OneHot(Categorical):
         return self.categories[bits.index(True)] if sum(bits) == 1 else None
 
     def _bit(self, codes: Indices, place: int) -> NDArray[np.bool_]:
-        return np.equal(codes, place)
+        return np.asarray(codes == place)
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,7 @@ class Binary(Categorical):
         return self.categories[number] if number < len(self.categories) else None
 
     def _bit(self, codes: Indices, place: int) -> NDArray[np.bool_]:
-        return np.not_equal(codes & 1 << place, 0)
+        return np.asarray(codes >> place & 1, bool)
 
 
 @dataclass(frozen=True)

@@ -61,9 +61,17 @@ def header_evidence(grid: Table, names: Sequence[str] = ()) -> str:
         return "it numbers the columns"
     repeating = [column for column in columns if 3 * len(set(column[1:])) <= len(column) - 1]
     labelled = [column for column in repeating if not _NUMERIC.fullmatch(column[0])]
-    if labelled and len(labelled) >= min(2, len(columns)) and all(column[0] in alone for column in repeating):
+    if labelled and all(column[0] in alone for column in (repeating if len(labelled) > 1 else columns)):
         return "none of its cells comes again in its column"
     return ""
+
+
+def first_row_is_header(grid: Table) -> bool:
+    """The best guess, where no program says: a header has evidence, or else only text that does not come again."""
+    top = grid.from_row(first_table_row(grid))
+    columns = top.cells[:SAMPLE_ROWS].T.tolist()
+    is_data = any(_NUMERIC.fullmatch(first) or (first and first in rest) for first, *rest in columns)
+    return bool(header_evidence(top)) or not is_data
 
 
 def with_header(grid: Table, wanted: Sequence[str]) -> Table:
@@ -116,7 +124,7 @@ def with_names(grid: Table, names: Sequence[str], header: bool | None) -> Table:
     elif header is None and (evidence := header_evidence(table, names)):
         raise HAS_HEADER.error(
             f"`columns` says that {grid.source} has no header, but line {table.lines[0]} looks like one: {evidence}",
-            "remove `columns` to use the file's names; or add `header true` to skip that line, `header false` if it is data",
+            "remove `columns` to use the file's names; or add `header true` to skip it, `header false` if it is data",
             table.place(0),
         )
     table.require_rows()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import fields
 from fractions import Fraction
 from typing import Any
@@ -12,7 +13,7 @@ from qnnc.data.errors import BAD_ENCODING
 from qnnc.syntax.numbers import format_number, parse_number
 
 # By the annotation of a field, the test of its JSON.
-_IS = {
+_IS: dict[str, Callable[[Any], bool]] = {
     "str": lambda value: isinstance(value, str) and not any("\ud800" <= c <= "\udfff" for c in value),
     "bool": lambda value: isinstance(value, bool),
     "Fraction": lambda value: isinstance(value, str) and parse_number(value) is not None,

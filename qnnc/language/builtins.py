@@ -48,30 +48,53 @@ _TABLE = {
     "program": [
         Builtin("use", 'use logic, "shapes.qnn"', "Bring in the names of standard or local modules.", repeats=True),
         Builtin("const", "const bits = 3", "Name a value. `--set bits=4` overrides it.", repeats=True),
-        Builtin("dataset", "dataset name { ... }", "Declare rows and their encoders. It may take parameters.", repeats=True),
+        Builtin(
+            "dataset", "dataset name { ... }", "Declare rows and their encoders. It may take parameters.", repeats=True
+        ),
         Builtin("network", "network name { ... }", "Declare layers. It may take parameters.", repeats=True),
         Builtin("search", "search name { ... }", "Ask for weights that meet a goal.", repeats=True),
     ],
     "dataset": [
-        Builtin("file", 'file "iris.data"', "Read a CSV, TSV, space-separated, ARFF or xlsx file, relative to the program."),
+        Builtin(
+            "file", 'file "iris.data"', "Read a CSV, TSV, space-separated, ARFF or xlsx file, relative to the program."
+        ),
         Builtin("rows", "rows { 0, 1 -> 1 }", "List the rows: input columns, then target columns, in the order named."),
         Builtin("truth", "truth a, b -> a xor b", "Make a row for every setting of some bits. `x[6]` is six bits."),
         Builtin("from", "from iris", "Take another data set's statements, less those that this one gives itself."),
         Builtin("columns", "columns a, b, class", "Name every column of a file that has no header."),
-        Builtin("header", "header true", "With `columns`: `true` skips the file's own header, `false` says it has none."),
+        Builtin(
+            "header", "header true", "With `columns`: `true` skips the file's own header, `false` says it has none."
+        ),
         Builtin("sheet", 'sheet "Data"', "Choose a workbook's sheet."),
         Builtin("decimal", 'decimal ","', "State the decimal mark, for numbers such as 1,234 that leave it open."),
-        Builtin("inputs", "inputs a, unit(b, c), onehot(*)", "The inputs, in order. `*` is every column not named.", repeats=True),
+        Builtin(
+            "inputs",
+            "inputs a, unit(b, c), onehot(*)",
+            "The inputs, in order. `*` is every column not named.",
+            repeats=True,
+        ),
         Builtin("targets", "targets binary(class)", "The target bits, in order.", repeats=True),
         Builtin("ignore", "ignore id, name", "Keep these columns out of `*`.", repeats=True),
         Builtin("where", 'where age >= 18 and kind != "test"', "Keep only the rows where this holds.", repeats=True),
         Builtin("missing", "missing fill(median), drop", "Say what to do with missing cells.", repeats=True),
-        Builtin("labels", "labels merge", "Labels that differ only in case or spaces are one (`merge`) or two (`distinct`)."),
-        Builtin("holdout", "holdout 25%, seed = 1", "Keep a share of each class out of training.", {"seed": "of the shuffle (default `0`)"}),
+        Builtin(
+            "labels", "labels merge", "Labels that differ only in case or spaces are one (`merge`) or two (`distinct`)."
+        ),
+        Builtin(
+            "holdout",
+            "holdout 25%, seed = 1",
+            "Keep a share of each class out of training.",
+            {"seed": "of the shuffle (default `0`)"},
+        ),
     ],
     "encoder": [
         Builtin("column", "column(a, ...)", "The number as it stands, like a bare name. A target must be 0 or 1."),
-        Builtin("unit", "unit(a, ..., bits = 4)", "(x - min) / (max - min) over the training rows. Inputs only.", {"bits": "round to a multiple of 1 / (2^bits - 1), halves upward"}),
+        Builtin(
+            "unit",
+            "unit(a, ..., bits = 4)",
+            "(x - min) / (max - min) over the training rows. Inputs only.",
+            {"bits": "round to a multiple of 1 / (2^bits - 1), halves upward"},
+        ),
         Builtin("onehot", "onehot(a, ...)", "One bit for each category."),
         Builtin("binary", "binary(a, ...)", "The category's number, lowest bit first."),
         Builtin("above", "above(a, ..., 2.5)", "One bit: whether the number is above the value, strictly."),
@@ -79,20 +102,32 @@ _TABLE = {
     ],
     "missing": [
         Builtin("drop", "drop", "Leave out each row with a missing cell that is not filled."),
-        Builtin("fill", "fill(0, a, ...)", "Fill these columns, or all the inputs, with a number, a label or a statistic."),
+        Builtin(
+            "fill", "fill(0, a, ...)", "Fill these columns, or all the inputs, with a number, a label or a statistic."
+        ),
         Builtin("median", "fill(median)", "The training rows' lower middle value; for labels, the mode."),
         Builtin("mean", "fill(mean)", "The training rows' mean, to the column's decimal places; for labels, the mode."),
         Builtin("mode", "fill(mode)", "The training rows' commonest cell."),
     ],
     "network": [
-        Builtin("layer", "layer name = dense(2, weights = int[3])", "Add a layer. The last one gives the outputs.", repeats=True),
+        Builtin(
+            "layer",
+            "layer name = dense(2, weights = int[3])",
+            "Add a layer. The last one gives the outputs.",
+            repeats=True,
+        ),
     ],
     "layer": [
-        Builtin("dense", "dense(2, weights = int[3])", "So many nodes, each of which sees all of the layer before.", {
-            "weights": "the values that each weight may take",
-            "threshold": "the values of the threshold (default: as `weights`)",
-            "activation": "what the next layer sees: `step` is 1 or 0 (default), `sign` is 1 or -1",
-        }),
+        Builtin(
+            "dense",
+            "dense(2, weights = int[3])",
+            "So many nodes, each of which sees all of the layer before.",
+            {
+                "weights": "the values that each weight may take",
+                "threshold": "the values of the threshold (default: as `weights`)",
+                "activation": "what the next layer sees: `step` is 1 or 0 (default), `sign` is 1 or -1",
+            },
+        ),
     ],
     "values": [
         Builtin("int", "int[n]", "-2^(n-1) to 2^(n-1) - 1, in n qubits."),
@@ -102,15 +137,29 @@ _TABLE = {
     ],
     "search": [
         Builtin("train", "train net on data", "The network and the data set, each with its arguments if it takes any."),
-        Builtin("fix", "fix out[0] = [1, -1] > 0", "Make a node constant. `fix out[0][1] = 2` sets one weight's values.", repeats=True),
+        Builtin(
+            "fix",
+            "fix out[0] = [1, -1] > 0",
+            "Make a node constant. `fix out[0][1] = 2` sets one weight's values.",
+            repeats=True,
+        ),
         Builtin("prune", "prune hidden[0][1]", "Fix single weights at 0.", repeats=True),
-        Builtin("goal", "goal rows >= 98%, margin >= 1", "What the weights must achieve. The default is every row.", repeats=True),
+        Builtin(
+            "goal",
+            "goal rows >= 98%, margin >= 1",
+            "What the weights must achieve. The default is every row.",
+            repeats=True,
+        ),
         Builtin("method", "method piecewise(epochs = 500)", "How to search. The default is `grover`."),
     ],
     "goal": [
         Builtin("rows", "rows >= 98%", "So many rows have every output right. A share rounds up."),
         Builtin("outputs", "outputs >= 294", "So many (row, output) pairs are right."),
-        Builtin("margin", "margin >= 1", "An output counts as right only if its sum is at least this far from its threshold."),
+        Builtin(
+            "margin",
+            "margin >= 1",
+            "An output counts as right only if its sum is at least this far from its threshold.",
+        ),
         Builtin("nonzero", "nonzero <= 4", "At most so many weights are not 0. Thresholds do not count."),
     ],
     "method": [_method(name, kind) for name, kind in METHODS.items()],
@@ -138,5 +187,5 @@ _TABLE = {
         Builtin("mod", "a mod 2", "The remainder."),
         Builtin("on", "train net on data", "Joins a network to its data set."),
     ],
-}  # fmt: skip
+}
 BUILTINS = {place: {builtin.name: builtin for builtin in builtins} for place, builtins in _TABLE.items()}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -211,7 +212,7 @@ def _whole_numbers(first: int, count: int) -> ValueSet:
 def _levels(members: Sequence[Exact]) -> ValueSet:
     limits.WEIGHT_BITS.check((len(members) - 1).bit_length())
     ordered = sorted(members)
-    for low, high in zip(ordered, ordered[1:], strict=False):
+    for low, high in itertools.pairwise(ordered):
         if low == high:
             message = f"the value {quoted(format_number(low))} comes twice in a value set"
             raise DUPLICATE.error(message, "list each value once: all are equally likely")

@@ -42,10 +42,12 @@ class _Fixer:
                 raise forms.malformed(statement, argument.span)
         base, indices = place, list[Expression]()
         while isinstance(base, tree.Index):
-            base, indices = base.base, [*base.indices, *indices]
+            indices[:0] = base.indices
+            base = base.base
         if not isinstance(base, tree.Name) or len(indices) not in ((1, 2) if statement.word == "fix" else (2,)):
             raise forms.malformed(statement, place.span)
         depth, number = self._node(base, indices[0])
+        chosen: dict[int, Values]
         if len(indices) == 1:
             chosen = dict(enumerate((each,) for each in self._node_constants(depth, value)))
             self.whole_nodes.add((depth, number))

@@ -34,7 +34,7 @@ GROVER_RIVALS = (
 
 
 def check_goal(clauses: Sequence[Expression], scope: Scope, rows: Rows | None) -> tuple[Goal, Span | None]:
-    """The goal, and where its score is stated. With no rows, as after an error in the data, only the form is checked."""
+    """The goal, and where its score is stated. With no rows, after an error in the data, only its form is checked."""
     goal, faults, places = Goal("rows", len(rows) if rows else 0), Collector(), dict[str, Span]()
     for clause in clauses:
         with faults.step():

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from qnnc import limits
 from qnnc.diagnostics import Span, did_you_mean, listed, quoted
+from qnnc.errors import BAD_OPTION
 from qnnc.files import PathLike, read_text
 from qnnc.language.datasets import Dataset
 from qnnc.language.errors import WHICH_SEARCH
@@ -48,6 +49,17 @@ def loads(
 def parse_method(text: str) -> Method:
     """A method as a program would write it, such as `grover(iterations = 1)`."""
     return check_method(parse_expression(text, "--method"), Scope({}, Work()))
+
+
+def parse_settings(settings: Iterable[str]) -> dict[str, str]:
+    """The constants that `--set NAME=VALUE` gives."""
+    constants = {}
+    for setting in settings:
+        name, equals, value = setting.partition("=")
+        if not equals:
+            raise BAD_OPTION.error(f"--set takes NAME=VALUE, not {quoted(setting)}", "for example: --set bits=3")
+        constants[name.strip()] = value
+    return constants
 
 
 @dataclass(frozen=True)

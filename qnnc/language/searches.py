@@ -27,7 +27,7 @@ class Search:
     """A task, with the places that `check` and editors speak of."""
 
     task: Task
-    span: Span
+    declaration: Declaration
     goal_span: Span | None
     layers: tuple[Dense, ...]
     uses: tuple[Declaration, ...]
@@ -72,4 +72,4 @@ def check_search(
     problem, prepared = Problem(network, data.prepared.rows, goal), data.prepared
     method = method or (stated[0] if stated else Grover())
     task = Task(declaration.name, problem, method, encoding, prepared.held_out, sources + data.paths, prepared.notes)
-    return Search(task, declaration.span, goal_span, tuple(layers), (dataset, declared_network))
+    return Search(task, declaration, goal_span, tuple(layers), (dataset, declared_network))

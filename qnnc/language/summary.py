@@ -85,17 +85,18 @@ class Summary:
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         def score(right: int) -> str:
             return f"{right:,} of {self.total:,} {self.metric} ({right / self.total:.1%})"
 
         space = f"{self.space:,}" if self.space < 10**15 else f"about 10^{math.log10(self.space):.1f}"
         held_out = f" and {self.held_out:,} held out" * bool(self.held_out)
+        shape = f"{counted(self.inputs, 'input')}, {counted(self.outputs, 'output')}"
         goal = score(self.goal) + f", by a margin of {self.margin}" * (self.margin != "0")
         facts = [
             (
                 "data",
-                f"{counted(self.rows, 'row')}{held_out}; {counted(self.inputs, 'input')}, {counted(self.outputs, 'output')}",
+                f"{counted(self.rows, 'row')}{held_out}; {shape}",
             ),
             *(("layer", str(layer)) for layer in self.layers),
             ("weight qubits", f"{self.weight_qubits:,}, for {space} candidates"),
@@ -128,7 +129,9 @@ def check_program(program: Program, search: str | None = None, module: bool = Fa
     for name in [search] if search or not (names or module) else names:
         with faults.step():
             each = program.search(name)
-            found.append((each, _summarize(each.task, each.goal_span or each.span, each.goal_span is not None)))
+            found.append(
+                (each, _summarize(each.task, each.goal_span or each.declaration.span, each.goal_span is not None))
+            )
     if search is None and (not faults.diagnostics or not names):
         _check_unused(program, [each for each, _ in found], faults)
     faults.finish()

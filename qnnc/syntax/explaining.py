@@ -8,9 +8,9 @@ from lark import UnexpectedInput, UnexpectedToken
 
 from qnnc.diagnostics import Diagnostic, Span, quoted
 from qnnc.syntax.errors import SYNTAX, UNCLOSED
+from qnnc.syntax.words import STRING
 
 _CLOSER = {"(": ")", "[": "]", "{": "}"}
-_STRING = r""""(?:[^"\\]|\\.)*"|(?<!\w)'(?:[^'\\]|\\.)*'"""
 _HINTS = {
     "^": "write `xor` for exclusive or, and `**` for a power",
     "&": "write `and`",
@@ -35,7 +35,7 @@ def explain(fault: UnexpectedInput, lines: list[str], file: str) -> Diagnostic:
         line, column = fault.line, fault.column
     text = lines[line - 1]
     rest = text[column - 1 :]
-    found = (re.match(rf"{_STRING}|[\w.]+|->|\S", rest.lstrip()) or [""])[0]
+    found = (re.match(rf"{STRING}|[\w.]+|->|\S", rest.lstrip()) or [""])[0]
     place = Span(file, line, column + len(rest) - len(rest.lstrip()), max(len(found), 1), text)
     if found in ('"', "'"):
         return UNCLOSED.at(place, "this string is not closed on its line", f"end it with {found}")
@@ -69,7 +69,7 @@ def _suggestion(found: str, expected: set[str], before: str) -> str:
 
 
 def _brackets(text: str) -> list[re.Match[str]]:
-    return [match for match in re.finditer(rf"{_STRING}|#.*|[][(){{}}]", text) if match[0] in "[](){}"]
+    return [match for match in re.finditer(rf"{STRING}|#.*|[][(){{}}]", text) if match[0] in "[](){}"]
 
 
 def _open_bracket(lines: list[str], line: int, column: int, file: str) -> Span | None:

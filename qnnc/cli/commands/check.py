@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 from argparse import ArgumentParser, Namespace
 
-from qnnc.cli.options import add_program_arguments, constants_of
-from qnnc.language.loading import Program
+from qnnc.cli.options import add_program_arguments
+from qnnc.language.loading import Program, parse_settings
 from qnnc.language.summary import check_program
 
 
@@ -17,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    program = Program.from_file(arguments.file, constants_of(arguments))
+    program = Program.from_file(arguments.file, parse_settings(arguments.set))
     summaries = [summary for _, summary in check_program(program, arguments.search, arguments.module)]
     if arguments.json:
         searches = [summary.to_json() for summary in summaries]

@@ -1,0 +1,20 @@
+"""The grammar's tokens as regular expressions, for what must work on text that does not parse."""
+
+from __future__ import annotations
+
+import re
+
+NAME = r"[^\W\d]\w*(?:\.\w+)*"
+NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+STRING = r""""(?:[^"\\\n]|\\.)*"|(?<!\w)'(?:[^'\\\n]|\\.)*'"""
+COMMENT = r"#.*"
+
+
+def spell_string(text: str) -> str:
+    """A line break becomes a space, which names and labels are matched without."""
+    return '"' + re.sub(r"[\r\n]+", " ", re.sub(r'(["\\])', r"\\\1", text)) + '"'
+
+
+def spell_name(name: str) -> str:
+    """A column's name as a program writes it."""
+    return name if re.fullmatch(NAME, name) else spell_string(name)
