@@ -16,6 +16,7 @@ from qnnc.circuit.schedule import Schedule, success
 from qnnc.problem.network import Weights
 from qnnc.problem.problem import Problem
 from qnnc.progress import Progress, silent
+from qnnc.simulate.phase_estimation import counting_outcomes
 from qnnc.simulate.solutions import Counter, Solutions
 from qnnc.simulate.vectors import as_weights, uniform
 from qnnc.simulate.work import COUNTING_SECONDS
@@ -43,6 +44,10 @@ class ExactBackend:
         from qnnc.simulate.step_table import TableStepper
 
         return TableStepper()
+
+    def measure_counting(self, problem: Problem, precision: int, rng: np.random.Generator, shots: int) -> list[int]:
+        solutions = self.solutions(problem)
+        return counting_outcomes(solutions.count, solutions.space, precision, rng, shots)
 
     def solutions(self, problem: Problem) -> Solutions:
         """What only a simulator knows: for reports and for choosing iterations, never for a search's decisions."""

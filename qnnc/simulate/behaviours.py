@@ -19,7 +19,7 @@ from qnnc.simulate.arrays import Array, merge_equal, pack, signed_type, slices, 
 from qnnc.simulate.vectors import numbered
 
 BLOCK = 1 << 19  # (vector, row) pairs that are worked on at once, so that they stay in cache
-KEPT_AS_FLOATS = 1 << 24  # a larger table is unpacked piece by piece
+KEPT_AS_FLOATS = 1 << 24  # a larger table stays packed, and its bits are counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,12 +39,25 @@ class Behaviours:
         """These behaviours x bars x rows."""
         return unpack(self.packed[which], self.bars * self.rows).reshape(-1, self.bars, self.rows)
 
+    @property
+    def dot_work(self) -> float:
+        """Of one vector of amounts with one behaviour."""
+        size = self.bars * self.rows
+        return size / 50 if len(self) * size <= KEPT_AS_FLOATS else 10 + size / 15
+
     def dot(self, amounts: Array, first: int = 0) -> Array:
-        """For each vector of amounts, and each behaviour from `first` on, the total over the bars that it passes."""
-        if len(self) * self.rows <= KEPT_AS_FLOATS:
+        """For each vector of whole amounts, and each behaviour from `first` on, the total over the bars it passes."""
+        if len(self) * self.bars * self.rows <= KEPT_AS_FLOATS:
             return np.asarray(amounts @ self._floats[:, first:])
-        packed, size = self.packed[first:], self.bars * self.rows
-        return np.hstack([amounts @ unpack(packed[part], size).T for part in slices(len(packed), BLOCK / size)])
+        packed, whole = self.packed[first:], amounts.astype(np.int64)
+        found = np.zeros((len(amounts), len(packed)), amounts.dtype)
+        for sign, place in itertools.product((1, -1), range(int(abs(whole).max()).bit_length())):
+            masks = pack(np.maximum(sign * whole, 0) >> place & 1)
+            for vector in np.flatnonzero(masks.any(axis=1)):
+                for part in slices(len(packed), BLOCK / 8 / packed.shape[1]):
+                    shared = np.bitwise_count(packed[part] & masks[vector])
+                    found[vector, part] += sign * np.einsum("bw->b", shared, dtype=np.int64) << place
+        return found
 
     @cached_property
     def _floats(self) -> Array:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 
@@ -13,7 +13,7 @@ from qnnc.circuit.controls import controlled_phase
 from qnnc.circuit.gates import Gate
 from qnnc.problem.problem import Problem
 from qnnc.progress import Progress, silent
-from qnnc.simulate.arrays import Array, merge_equal, unpack
+from qnnc.simulate.arrays import Array, merge_equal, slices, unpack
 from qnnc.simulate.lanes.netlist import Netlist, Program
 from qnnc.simulate.lanes.reference import reference
 from qnnc.simulate.lanes.running import as_planes, run
@@ -27,6 +27,7 @@ from qnnc.synth.computation import Computation
 
 SAMPLED_RANKS = 1 << 23  # vectors x slots, where the steps are not run on all
 MOST_SAMPLED = 1 << 17
+GATES_A_REPORT = 10_000
 TOLERANCE = 1e-6
 _FAULTY, _MARKED = 0, 1
 
@@ -77,14 +78,22 @@ def _outputs(program: Program, sizes: Sequence[int], ranks: Array) -> Array:
     return unpack(run(program, as_planes(as_bits(sizes, ranks)))[0], len(ranks))
 
 
-def check_gates(problem: Problem, gates: Sequence[Gate], qubits: int, tried: Array) -> Check:
+def check_gates(
+    problem: Problem, gates: Sequence[Gate], qubits: int, tried: Array, progress: Progress = silent
+) -> Check:
     """That the gates give exactly -1 on solutions and +1 elsewhere, and leave every qubit as it was."""
     marked = meeting(problem, tried)
-    fault = _gate_fault(problem, gates, qubits, tried, marked)
+    fault = _gate_fault(problem, _reported(gates, progress), qubits, tried, marked)
     return Check("lowered gates", len(tried), len(tried) == problem.network.space, int(marked.sum()), fault)
 
 
-def _gate_fault(problem: Problem, gates: Sequence[Gate], qubits: int, tried: Array, marked: Array) -> str | None:
+def _reported(gates: Sequence[Gate], progress: Progress) -> Iterator[Gate]:
+    for part in slices(len(gates), GATES_A_REPORT):
+        yield from gates[part]
+        progress("following the gates", part.stop, len(gates))
+
+
+def _gate_fault(problem: Problem, gates: Iterable[Gate], qubits: int, tried: Array, marked: Array) -> str | None:
     weights = as_bits(radices(problem.network), tried)
     starts = np.pad(weights, ((0, qubits - len(weights)), (0, 0)))
     try:

@@ -33,7 +33,7 @@ def prove_best(counter: Counter) -> int | None:
     reached = _highest(problem, [problem.network.nest(min(values, key=abs) for _, values in problem.network.slots())])
     if reached is None:
         return None
-    ceiling, left, annealed = counter.tables.ceiling, counter.limit, False
+    ceiling, left, annealed = counter.ceiling, counter.limit, False
     while reached < ceiling:
         # As low a goal as is cheap: a low goal settles more, and a high one prunes more.
         goal, affordable = reached + 1, max(CHEAP, 2 * counter.plan(ceiling).work)

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 
 import numpy as np
 
+from qnnc.problem.bounds import ceiling
 from qnnc.problem.network import Weights
 from qnnc.problem.problem import Problem
 from qnnc.progress import Progress, silent
 from qnnc.simulate.arrays import Array
 from qnnc.simulate.factored.planning import Tables
+from qnnc.simulate.factored.rules import TooWideError, scored_rows
 from qnnc.simulate.lanes.planning import least_lanes_work, plan_lanes
 from qnnc.simulate.vectors import as_weights, meeting, uniform
 from qnnc.simulate.work import COUNTING_SECONDS, OVERRUN, SECOND, Count, Meter, Plan, past_limit
@@ -62,9 +65,19 @@ class Counter:
         seconds: float = COUNTING_SECONDS,
     ) -> None:
         self.problem, self.executor, self.progress, self.limit = problem, executor, progress, seconds * SECOND
-        self.tables = Tables(problem)
         self._plans: dict[tuple[int, bool], Plan] = {}
         self._solutions: dict[int, Solutions] = {}
+
+    @cached_property
+    def ceiling(self) -> int:
+        return ceiling(scored_rows(self.problem), self.problem.goal.metric)
+
+    @cached_property
+    def _tables(self) -> Tables | None:
+        try:
+            return Tables(self.problem)
+        except TooWideError:
+            return None
 
     def serves(self, problem: Problem) -> bool:
         """Whether that problem differs from this one in the score that it asks for alone."""
@@ -81,12 +94,14 @@ class Counter:
 
     def _cheapest(self, problem: Problem, meeting: bool) -> Plan:
         goal, network = problem.goal, problem.network
-        if meeting and goal.at_least > self.tables.ceiling:
+        if meeting and goal.at_least > self.ceiling:
             return _evident(problem, 0)
         if meeting and goal.max_nonzero is None and goal.at_least <= (-goal.penalty.amount if goal.penalty else 0):
             return _evident(problem, network.space)
-        factored = self.tables.plan(goal.at_least, meeting)
-        least = least_lanes_work(network, self.tables.distinct_rows)
+        factored = self._tables.plan(goal.at_least, meeting, self.limit) if self._tables else Plan(math.inf, None)
+        if factored.work <= SECOND:
+            return factored
+        least = least_lanes_work(problem)
         lanes = plan_lanes(problem, meeting) if least < min(factored.work, self.limit) else Plan(least, None)
         return min(factored, lanes, key=lambda plan: plan.work)
 

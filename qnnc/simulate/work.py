@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qnnc.diagnostics import QnncError
+from qnnc.errors import BAD_OPTION
 from qnnc.progress import Progress
 from qnnc.simulate.arrays import Array
 from qnnc.simulate.errors import WORK_LIMIT
@@ -21,9 +22,15 @@ from qnnc.simulate.errors import WORK_LIMIT
 SECOND = 1e9
 COUNTING_SECONDS = 120
 VERIFYING_SECONDS = 400  # past it, verifying samples
+AGES = 1e9 * SECOND  # an estimate need go no further
 SHARD_WORK = SECOND / 10
 MOST_SHARDS = 1024
 OVERRUN = 3  # how far a count may pass the limit before it is stopped, where its estimate was too low
+
+
+def check_work_limit(seconds: float) -> None:
+    if not seconds > 0:
+        raise BAD_OPTION.error(f"--work-limit is a number of seconds above 0, not {seconds:g}")
 
 
 def shard_count(work: float) -> int:
@@ -31,7 +38,7 @@ def shard_count(work: float) -> int:
 
 
 def past_limit(work: float, limit: float) -> QnncError:
-    needed = f"about {work / SECOND:.3g} seconds of one core" if math.isfinite(work) else "too long"
+    needed = f"about {math.ceil(work / SECOND):,} seconds of one core" if work < AGES else "too long"
     return WORK_LIMIT.error(f"counting the solutions would take {needed}, past the limit of {limit / SECOND:g} seconds")
 
 
@@ -58,4 +65,4 @@ class Count(NamedTuple):
 
 class Plan(NamedTuple):
     work: float
-    count: Callable[[Meter, Executor | None, Progress], Count] | None  # None: known to be out of reach
+    run: Callable[[Meter, Executor | None, Progress], Count] | None  # None: known to be out of reach

@@ -35,7 +35,7 @@ def factored_counts(problem, wanted=True):
     """One count for each layer at which the search can hand over."""
     tables, penalty = Tables(problem), problem.goal.penalty
     for depth in range(penalty.layer if penalty else 0, len(problem.network.layers)):
-        yield tables.plan_at(depth, problem.goal.at_least, wanted).count(Meter(), None, silent)
+        yield tables.plan_at(depth, problem.goal.at_least, wanted).run(Meter(), None, silent)
 
 
 def by_reference(problem):
@@ -137,4 +137,4 @@ def test_a_search_out_of_reach_is_refused_but_its_evident_counts_are_not():
 def test_a_count_that_outruns_its_estimate_is_stopped():
     plan = Tables(Problem(dense(2, (5, 1), TWO_BITS), XOR, Goal("rows", 4))).plan_at(1, 4)
     with pytest.raises(QnncError, match="far more work"):
-        plan.count(Meter(plan.work / 100), None, silent)
+        plan.run(Meter(plan.work / 100), None, silent)

@@ -7,6 +7,8 @@ Twins, the nodes that can change places, take their behaviours in rising order.
 
 from __future__ import annotations
 
+import itertools
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -14,11 +16,13 @@ from typing import NamedTuple
 import numpy as np
 
 from qnnc.simulate.arrays import Array, merge_equal, slices
+from qnnc.simulate.behaviours import Behaviours
 from qnnc.simulate.factored.regrets import IN_CACHE, TailChoice
 from qnnc.simulate.factored.rules import Choices, Rules, TooWideError
 from qnnc.simulate.factored.tails import Tail, all_patterns
 from qnnc.simulate.factored.tree import Costs, Group, Ranks, States
 
+MOST_ANSWERS = 15
 MOST_COUNTS = 1 << 26  # cells x columns x (behaviours + rows), for one state
 
 
@@ -69,6 +73,20 @@ def _no_run(states: int) -> Run:
     return Run(np.zeros(states, np.int64), np.zeros(states, np.int64), np.ones(states, np.int64))
 
 
+def _bound(hopes: Array, cell: Array, cells: int, table: Behaviours, first: int) -> Array:
+    """States x behaviours from `first` on: the score if each cell, split by the behaviour, got its best answer.
+
+    `hopes` is states x groups x answers x rows: the most that each row can score under each answer.
+    """
+    inside = (cell == np.arange(cells, dtype=cell.dtype)[:, None, None]).astype(hopes.dtype)
+    rows = np.multiply(hopes.transpose(2, 1, 0, 3)[:, :, None], inside, order="C").reshape(-1, table.rows)
+    shape = (hopes.shape[2], -1, len(cell), len(table) - first)
+    sums = table.dot(rows, first)
+    fired = sums.reshape(shape).max(axis=0)
+    np.subtract((rows @ np.ones(table.rows, rows.dtype))[:, None], sums, out=sums)
+    return np.asarray((fired + sums.reshape(shape).max(axis=0)).sum(axis=0))
+
+
 @dataclass(frozen=True, eq=False)
 class Cells:
     """States that choose the behaviour of `places[done]`."""
@@ -93,46 +111,47 @@ class Cells:
         return self.done == len(self.places) - 1
 
     @property
+    def answers(self) -> list[tuple[int, ...]]:
+        """The sets of options that a cell's parts could get, once the later places have split it.
+
+        Empty where they would prune nothing, or are too many to be worth a look.
+        """
+        options, parts = self.rules.options.shape[1], 1 << len(self.places) - self.done - 1
+        worthwhile = self.closing or (parts < options and math.comb(options, parts) <= MOST_ANSWERS)
+        return list(itertools.combinations(range(options), parts)) if worthwhile and self.rules.meeting else []
+
+    @property
     def costs(self) -> Costs:
-        (_, columns, rows), width = self.wants.shape, len(self.places[self.done].choices.table)
+        (_, columns, rows), table = self.wants.shape, self.places[self.done].choices.table
+        width = len(table)
+        sums, tried = len(self.rules.options) * len(self.answers) << self.done, width - float(self.run.behaviour.mean())
+        branch = 3 * width + sums * (2 * rows + tried * (1.5 + 1.5 * table.dot_work))
         if not self.closing:
-            return Costs(width, 5 * width, 60 + 2 * rows, 64 + 4 * rows)
-        counts = columns << self.done
-        tried = width - float(self.run.behaviour.mean())
-        branch = counts * (rows / 2 + tried * (0.8 + rows / 50))
-        return Costs(width, branch, 200 + 6 * (columns * rows + counts), 8 * (columns * rows + 2 * counts))
+            return Costs(width, branch, 100 + 2 * rows, 64 + 4 * rows)
+        counts = columns * (rows + (2 << self.done))
+        return Costs(width, branch, 200 + 6 * counts, 8 * counts)
 
     def take(self, which: Array | slice) -> Cells:
         origin, cell, need, room = (part[which] for part in (self.origin, self.cell, self.need, self.room))
         return replace(self, origin=origin, cell=cell, need=need, room=room, run=self.run.take(which))
-
-    def tally(self) -> None:
-        return None
 
     def branch(self) -> tuple[Array, Array]:
         _, table, forfeit = self.places[self.done].choices
         kept = np.arange(len(table)) >= self.run.behaviour[:, None]
         if self.rules.meeting:
             kept &= table.nonzero <= self.room[:, None]
-        if self.rules.meeting and self.closing:
-            counts = self.wants.shape[1] << self.done
-            for part in slices(len(self), 2 * IN_CACHE / counts / (len(table) + table.rows)):
+        if answers := self.answers:
+            groups, options, _ = self.rules.options.shape
+            starts, origin = np.unique(self.origin, return_inverse=True)
+            hopes = self.wants[starts].reshape(-1, groups, options, table.rows)[:, :, answers].max(axis=3)
+            sums, tried = groups * len(answers) << self.done, len(table) - self.run.behaviour.mean()
+            for part in slices(len(self), 2 * IN_CACHE / sums / (tried + table.rows)):
                 first = int(self.run.behaviour[part].min())
-                kept[part, first:] &= self._majorities(part, first) >= self.need[part, None] + forfeit[first:]
+                bound = _bound(hopes[origin[part]], self.cell[part], 1 << self.done, table, first)
+                kept[part, first:] &= bound >= self.need[part, None] + forfeit[first:]
         # In order of behaviour, so that neighbours skip the same behaviours of the next twin.
-        choice, state = np.nonzero(kept.T)
+        choice, state = np.divmod(np.flatnonzero(kept.T), len(self))
         return state, choice
-
-    def _majorities(self, part: slice, first: int) -> Array:
-        """States x behaviours from `first` on: the score if each cell got what most of its rows want."""
-        table, (groups, options, _) = self.places[self.done].choices.table, self.rules.options.shape
-        inside = (self.cell[part] == np.arange(1 << self.done, dtype=np.int16)[:, None, None]).astype(self.wants.dtype)
-        wants = self.wants[self.origin[part]].reshape(-1, groups, options, 1, table.rows).transpose(2, 1, 3, 0, 4)
-        rows = np.multiply(wants, inside, order="C").reshape(-1, table.rows)
-        fired = table.dot(rows, first)
-        quiet = (rows @ np.ones(table.rows, rows.dtype))[:, None] - fired
-        shape = (options, -1, part.stop - part.start, len(table) - first)
-        return np.asarray((fired.reshape(shape).max(axis=0) + quiet.reshape(shape).max(axis=0)).sum(axis=0))
 
     def _run_after(self, state: Array, choice: Array) -> Run:
         before = self.run.take(state)
@@ -166,7 +185,7 @@ class Cells:
         bins = np.arange(len(self) * columns).reshape(-1, columns, 1) * len(patterns) + self.cell[:, None]
         wants = np.bincount(bins.ravel(), self.wants[self.origin].ravel(), len(self) * columns * len(patterns))
         wants = wants.astype(self.wants.dtype).reshape(len(self), columns, -1)
-        occupied = wants.any(axis=1)
+        occupied = np.asarray(wants.any(axis=1))
         # A node has far fewer behaviours on the occupied cells alone, and only there is it constant or not.
         apart = depth < rules.last or rules.penalised(depth) is not None
         kind = merge_equal(occupied)[1] if apart else np.zeros(len(self), np.intp)

@@ -17,10 +17,12 @@ from qnnc.simulate.arrays import Array
 from qnnc.simulate.factored import tree
 from qnnc.simulate.factored.cells import enter
 from qnnc.simulate.factored.rules import Choices, TooWideError, tabulate
-from qnnc.simulate.factored.tails import Tail, tail_after
+from qnnc.simulate.factored.tails import Tail, tails
 from qnnc.simulate.work import SECOND, Count, Meter, Plan
 
 QUICK = SECOND / 10  # a plan this cheap is taken without a look at the others
+PLANS_COMPARED = 3
+MOST_LEVELS = 200  # of the tree, which is walked by recursion
 
 
 class Tables:
@@ -29,35 +31,32 @@ class Tables:
     def __init__(self, problem: Problem) -> None:
         self.rules, self._inputs, self._wants = tabulate(problem)
         self._scales = problem.rows.scales
-        self._tails: dict[int, Tail | None] = {}
-
-    @property
-    def ceiling(self) -> int:
-        """The score if each distinct input got what most of its rows want."""
-        return int(self._wants.reshape(*self.rules.options.shape[:2], -1).max(axis=1).sum(dtype=np.int64))
-
-    @property
-    def distinct_rows(self) -> int:
-        return len(self._inputs)
+        self._table_work = self.rules.table_work(0, len(self._inputs))
 
     @cached_property
     def _first_layer(self) -> list[Choices]:
         return self.rules.choices(0, self._inputs, self._scales)
 
-    def _tail(self, depth: int) -> Tail:
-        if depth not in self._tails:
-            self._tails[depth] = None
-            self._tails[depth] = tail_after(self.rules, depth)
-        if (tail := self._tails[depth]) is None:
-            raise TooWideError
-        return tail
+    @cached_property
+    def _tails(self) -> dict[int, Tail]:
+        """By the layer that they follow, from the last back to the earliest whose tail fits."""
+        found, penalty = {}, self.rules.goal.penalty
+        with suppress(TooWideError):
+            for tail in tails(self.rules):
+                found[tail.depth] = tail
+                # A tail ignores the data, so it cannot tell whether one of its nodes is constant there.
+                if penalty and penalty.layer == tail.depth:
+                    break
+        return found
 
     def plan_at(self, depth: int, at_least: int, meeting: bool = True) -> Plan:
         """The plan that searches layer `depth` by regrets."""
         rules = replace(self.rules, meeting=meeting)
+        if sum(len(layer.nodes) for layer in rules.network.layers[: depth + 1]) > MOST_LEVELS:
+            raise TooWideError
         most = rules.goal.max_nonzero
         room = np.array([0 if most is None else min(most, sum(1 for _ in rules.network.slots()))], np.int32)
-        root = enter(rules, self._tail(depth), 0, self._first_layer, self._wants[None], np.array([at_least]), room)
+        root = enter(rules, self._tails[depth], 0, self._first_layer, self._wants[None], np.array([at_least]), room)
         work = tree.estimate(root, np.random.default_rng(0))
 
         def count(meter: Meter, executor: Executor | None, progress: Progress) -> Count:
@@ -66,10 +65,14 @@ class Tables:
 
         return Plan(work, count)
 
-    def plan(self, at_least: int, meeting: bool = True) -> Plan:
-        best, penalty = Plan(math.inf, None), self.rules.goal.penalty
-        # A tail ignores the data, so it cannot tell whether one of its nodes is constant there.
-        for depth in range(penalty.layer if penalty else 0, self.rules.last + 1):
+    def plan(self, at_least: int, meeting: bool, limit: float) -> Plan:
+        network = self.rules.network
+        # Large tables take a while to make. With much left to search beside them, a guess refuses sooner.
+        rest = network.space // max(node.space for node in network.layers[0].nodes)
+        if self._table_work > 2 * QUICK and (guess := self._table_work * min(rest, 1 << 200) ** 0.5) > limit:
+            return Plan(guess, None)
+        best = Plan(math.inf, None)
+        for depth in sorted(self._tails)[:PLANS_COMPARED]:
             with suppress(TooWideError):
                 best = min(best, self.plan_at(depth, at_least, meeting), key=lambda plan: plan.work)
             if best.work <= QUICK:

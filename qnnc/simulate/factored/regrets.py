@@ -36,8 +36,7 @@ class TailChoice:
 
     @property
     def costs(self) -> Costs:
-        functions, patterns, columns = self.tail.gains.shape
-        rows = self.wants.shape[2]
+        (functions, patterns), (_, columns, rows) = self.tail.functions.shape, self.wants.shape
         if patterns * rows > LARGEST_STATE:
             raise TooWideError
         size = 4 * (patterns * rows + columns * (patterns + rows))
@@ -45,9 +44,6 @@ class TailChoice:
 
     def take(self, which: Array | slice) -> TailChoice:
         return replace(self, wants=self.wants[which], need=self.need[which], room=self.room[which])
-
-    def tally(self) -> None:
-        return None
 
     def branch(self) -> tuple[Array, Array]:
         state, function = np.nonzero((self.tail.nonzero <= self.room[:, None]) | (not self.rules.meeting))
@@ -59,7 +55,8 @@ class TailChoice:
     def follow(self, state: Array, choice: Array) -> Iterator[Group]:
         # The node with the most vectors comes last, where a behaviour costs least.
         nodes = sorted(self.nodes, key=lambda choices: choices.table.node.space)
-        gains = self.tail.gains[choice].reshape(len(choice), *(each.table.bars + 1 for each in nodes), -1)
+        gains = self.tail.gains[self.tail.functions[choice]]
+        gains = gains.reshape(len(choice), *(each.table.bars + 1 for each in nodes), -1)
         gains = gains.transpose(0, *(1 + each.number for each in nodes), -1).reshape(len(choice), -1, gains.shape[-1])
         scores = (gains.astype(self.wants.dtype) @ self.wants[state]).transpose(1, 0, 2)
         scores = scores.astype(signed_type(int(scores.max()) + 1), order="C")
@@ -90,19 +87,18 @@ class Regrets:
     def costs(self) -> Costs:
         patterns, _, rows = self.regrets.shape
         table, size = self.nodes[0].table, patterns * rows * self.regrets.itemsize
-        branch = 20 + size / 2 + len(table) * (0.5 + table.bars * rows / 50)
-        return Costs(len(table), branch, 200 + size, size)
+        branch = 20 + size / 2 + len(table) * (0.5 + table.dot_work)
+        return Costs(len(table), branch, 200 + size, size, last=len(self.nodes) == 1)
 
     def take(self, which: Array | slice) -> Regrets:
-        return replace(self, regrets=self.regrets[:, which], slack=self.slack[which], room=self.room[which])
+        regrets = self.regrets[:, which] if isinstance(which, slice) else self.regrets.take(which, axis=1)
+        return replace(self, regrets=regrets, slack=self.slack[which], room=self.room[which])
 
     def merged(self) -> Group:
         first, kind = merge_equal(*self.regrets, self.slack.astype(np.int32), self.room)
         return Group(np.arange(len(self)), kind, self.take(first))
 
-    def tally(self) -> Array | None:
-        if len(self.nodes) > 1:
-            return None
+    def tally(self) -> Array:
         counts = self.nodes[0].table.counts.astype(np.float32)
         found = np.concatenate([kept.astype(np.float32) @ counts for _, kept in self._kept()])
         return found.astype(np.int64).astype(self.rules.integer, copy=False)
@@ -134,8 +130,6 @@ class Regrets:
         return self.nodes[0].table.counts[choice].astype(self.rules.integer, copy=False)
 
     def follow(self, state: Array, choice: Array) -> Iterator[Group]:
-        if len(self.nodes) == 1:
-            return
         _, table, forfeit = self.nodes[0]
         levels, passes = self._by_level(), table.passes(choice).view(np.int8)
         regrets = levels[0].take(state, axis=1)

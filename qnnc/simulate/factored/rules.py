@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from qnnc.data.rows import Rows, group_rows
 from qnnc.problem.network import Network, Node
 from qnnc.problem.problem import Goal, Problem
-from qnnc.simulate.arrays import Array, float_type, merge_equal
+from qnnc.simulate.arrays import Array, float_type
 from qnnc.simulate.behaviours import Behaviours, behaviours
 
 LARGEST_TABLE = 1 << 31  # vectors x rows of one node
+LARGEST_WANTS = 1 << 25  # columns x rows
 MOST_VECTORS = 1 << 22
 TABLE_WORK = 300_000  # Python's share of making a table
 
@@ -82,27 +84,31 @@ class Rules:
         return found
 
 
+def scored_rows(problem: Problem) -> Rows:
+    """The rows with only the targets that the goal looks at."""
+    only = problem.goal.only_output
+    return problem.rows if only is None else replace(problem.rows, targets=problem.rows.targets[:, [only]])
+
+
 def tabulate(problem: Problem) -> tuple[Rules, Array, Array]:
     """The rules; the distinct inputs; and columns x inputs, of how many rows want what."""
-    rows, goal = problem.rows, problem.goal
-    outputs = rows.targets.shape[1]
+    goal, targets, outputs = problem.goal, scored_rows(problem).targets, problem.rows.targets.shape[1]
     scored = list(range(outputs)) if goal.only_output is None else [goal.only_output]
     if goal.metric == "rows":
-        first, kind = merge_equal(rows.targets[:, scored])
-        options = np.full((1, len(first), outputs), -1)
-        options[0][:, scored] = rows.targets[first][:, scored]
-        column = kind[:, None]
+        classes, kind = _distinct(targets)
+        options, column = np.full((1, len(classes), outputs), -1), kind[:, None]
+        options[0][:, scored] = classes
     else:
-        options = np.full((len(scored), 2, outputs), -1)
+        options, column = np.full((len(scored), 2, outputs), -1), 2 * np.arange(len(scored)) + targets
         options[range(len(scored)), :, scored] = 0, 1
-        column = 2 * np.arange(len(scored)) + rows.targets[:, scored]
-    first, kind = merge_rows(rows.inputs)
-    wants = np.bincount((column * len(first) + kind[:, None]).ravel(), minlength=options[..., 0].size * len(first))
-    rules = Rules(problem.network, goal, options, float_type(2 * rows.targets.size))
-    return rules, rows.inputs[first], wants.reshape(-1, len(first)).astype(rules.exact_float)
+    inputs, kind = _distinct(problem.rows.inputs)
+    if (size := options[..., 0].size * len(inputs)) > LARGEST_WANTS:
+        raise TooWideError
+    wants = np.bincount((column * len(inputs) + kind[:, None]).ravel(), minlength=size)
+    rules = Rules(problem.network, goal, options, float_type(2 * targets.size))
+    return rules, inputs, wants.reshape(-1, len(inputs)).astype(rules.exact_float)
 
 
-def merge_rows(inputs: Array) -> tuple[Array, Array]:
-    if inputs.dtype == object:
-        inputs = np.stack([np.unique(column, return_inverse=True)[1] for column in inputs.T], axis=1)
-    return merge_equal(inputs)
+def _distinct(matrix: Array) -> tuple[Array, Array]:
+    kind = group_rows(matrix)
+    return matrix[np.unique(kind, return_index=True)[1]], kind

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,9 +11,11 @@ import numpy as np
 from qnnc.simulate.arrays import Array, merge_equal, pick, sum_by
 from qnnc.simulate.factored.rules import Choices, Rules, TooWideError
 from qnnc.simulate.factored.tree import Ranks
+from qnnc.simulate.work import SECOND
 
 MOST_PATTERNS = 1 << 12
-LARGEST_STEP = 1 << 24  # entries of the functions, before equal ones are merged
+MOST_TABLE_WORK = SECOND / 10
+MOST_BYTES = 1 << 26  # of all the functions together, before equal ones are merged
 
 
 class Merge(NamedTuple):
@@ -22,17 +25,26 @@ class Merge(NamedTuple):
     counts: Array
 
 
+class Step(NamedTuple):
+    """One node joined the functions: the candidates were functions x behaviours."""
+
+    depth: int
+    choices: Choices
+    merge: Merge
+
+
 @dataclass(frozen=True, eq=False)
 class Tail:
     """Patterns are numbered with node 0 as the highest digit."""
 
     depth: int
-    gains: Array  # functions x patterns x columns: whether a row that wants this scores
+    gains: Array  # labels x columns: whether a row that wants this scores
+    functions: Array  # functions x patterns, of labels
     counts: Array
     nonzero: Array
-    steps: list[tuple[int, Choices, Merge]]  # a layer, one of its nodes, and the functions x behaviours merged there
-    orbits: Merge  # the functions that differ only in the order of equal nodes
+    orbits: Merge  # of the functions that differ only in the order of equal nodes
     orders: Array  # for each of those, the node that stands at each place of the merged function
+    steps: tuple[Step, ...]
 
     def assign(self, function: Array, shots: Array, ranks: Ranks, rng: np.random.Generator) -> None:
         function = pick(*self.orbits, function, rng)
@@ -42,29 +54,32 @@ class Tail:
             ranks[depth][shots, number] = table.draw(behaviour, rng)
 
 
-def tail_after(rules: Rules, depth: int) -> Tail:
+def tails(rules: Rules) -> Iterator[Tail]:
+    """The tail of each layer, from the last back, until one is too wide."""
     gains = _output_gains(rules)
     first, labels = merge_equal(gains)
     functions = labels[None].astype(np.min_scalar_type(len(first)))
-    counts, nonzero, steps = np.ones(1, rules.integer), np.zeros(1, np.int16), []
-    for later in range(rules.last, depth, -1):
-        patterns = all_patterns(2, len(rules.network.layers[later - 1].nodes))
+    counts, nonzero, steps = np.ones(1, rules.integer), np.zeros(1, np.int32), list[Step]()
+    spent = 0
+    for depth in range(rules.last, -1, -1):
+        ordered, orders = _sort_equal_nodes(rules, depth, functions)
+        yield Tail(depth, gains[first], *_merge(ordered, counts, nonzero), orders, tuple(steps))
+        if not depth:
+            return
+        patterns = all_patterns(2, len(rules.network.layers[depth - 1].nodes))
+        if rules.table_work(depth, len(patterns)) > MOST_TABLE_WORK:
+            raise TooWideError
         functions = np.broadcast_to(functions[:, :, None], (*functions.shape, len(patterns)))
-        for choices in rules.choices(later, rules.signal(later, patterns)):
+        for choices in rules.choices(depth, rules.signal(depth, patterns)):
             table = choices.table
-            if functions.size * len(table) > LARGEST_STEP:
+            spent += len(functions) * len(table) * (functions[0].size + 64)
+            if spent > MOST_BYTES:
                 raise TooWideError
             functions = _settle_first_node(functions, table.passes(slice(None)))
             nonzero = np.add.outer(nonzero, table.nonzero).ravel()
             functions, counts, nonzero, merge = _merge(functions, np.outer(counts, table.counts).ravel(), nonzero)
-            steps.append((later, choices, merge))
+            steps.append(Step(depth, choices, merge))
         functions = functions[:, 0]
-    nodes = len(rules.network.layers[depth].nodes)
-    orders = np.arange(nodes)[None]
-    if depth < rules.last:
-        functions, orders = _sort_equal_nodes(rules, depth, functions)
-    functions, counts, nonzero, orbits = _merge(functions, counts, nonzero)
-    return Tail(depth, gains[first][functions], counts, nonzero, steps, orbits, orders)
 
 
 def all_patterns(levels: int, nodes: int) -> Array:
@@ -97,7 +112,11 @@ def _merge(functions: Array, counts: Array, nonzero: Array) -> tuple[Array, Arra
 def _sort_equal_nodes(rules: Rules, depth: int, functions: Array) -> tuple[Array, Array]:
     """Put equal nodes in order of influence: permuted functions then coincide, and the telling nodes prune first."""
     nodes = rules.network.layers[depth].nodes
+    if depth == rules.last:
+        return functions, np.arange(len(nodes))[None]
     patterns = all_patterns(2, len(nodes))
+    if functions.size * len(nodes) > MOST_BYTES / 4:
+        raise TooWideError
     places = 1 << np.arange(len(nodes))[::-1]
     flipped = np.arange(len(patterns))[:, None] ^ places
     influence = (functions[:, :, None] != functions[:, flipped]).sum(axis=1)

@@ -6,17 +6,18 @@ of weight vectors. Work is in nominal nanoseconds, by formula, so that no decisi
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol, TypeAlias
+from typing import NamedTuple, Protocol, TypeAlias, cast
 
 import numpy as np
 
 from qnnc.progress import Progress
 from qnnc.simulate.arrays import Array, pick, slices, sum_by
 from qnnc.simulate.shards import map_shards
-from qnnc.simulate.work import Meter, shard_count
+from qnnc.simulate.work import AGES, Meter, shard_count
 
 # The draws in the making. For each layer, shots x nodes x weights: the rank of each value.
 Ranks: TypeAlias = list[Array]
@@ -25,7 +26,7 @@ EDGES_AT_ONCE = 1 << 22
 BYTES_AT_ONCE = 1 << 22
 CALL_WORK = 100_000  # what Python adds to each array of states
 SAMPLE_WORK = 4_000_000  # spent on each level of an estimate
-SAMPLE_GROUPS = 2
+SAMPLE_GROUPS = 4
 TOP_EDGES = 1 << 13  # the tree is cut into shards at the first level that has this many
 
 
@@ -43,6 +44,7 @@ class Costs(NamedTuple):
     branch: float  # the work of pruning one state's choices
     follow: float  # the work of following one edge
     size: int  # the bytes that following one edge takes
+    last: bool = False  # the states are `Leaves`
 
 
 class States(Protocol):
@@ -53,9 +55,6 @@ class States(Protocol):
 
     def take(self, which: Array | slice) -> States: ...
 
-    def tally(self) -> Array | None:
-        """At the last level, how many solutions each state has. Elsewhere None."""
-
     def branch(self) -> tuple[Array, Array]:
         """The edges that may lead to a solution: their states and their choices."""
 
@@ -63,10 +62,15 @@ class States(Protocol):
         """How many settings of the chosen weights each edge stands for."""
 
     def follow(self, state: Array, choice: Array) -> Iterator[Group]:
-        """Nothing at the last level."""
+        """The next level. The last has none."""
 
     def assign(self, choice: Array, shots: Array, ranks: Ranks, rng: np.random.Generator) -> None:
         """Give these shots uniform weights of their choices. The levels below have given theirs already."""
+
+
+class Leaves(States, Protocol):
+    def tally(self) -> Array:
+        """How many solutions each state has."""
 
 
 class Edges(NamedTuple):
@@ -82,8 +86,8 @@ class Edges(NamedTuple):
 def _below_states(states: States, meter: Meter) -> Array:
     costs = states.costs
     meter.charge(CALL_WORK + len(states) * costs.branch)
-    if (counts := states.tally()) is not None:
-        return counts
+    if costs.last:
+        return cast(Leaves, states).tally()
     found = []
     for part in slices(len(states), EDGES_AT_ONCE / costs.choices):
         some = states.take(part)
@@ -95,6 +99,8 @@ def _below_states(states: States, meter: Meter) -> Array:
 def _below_edges(edges: Edges, meter: Meter) -> Array:
     states, state, choice = edges
     counts, costs = states.ways(state, choice), states.costs
+    if costs.last:
+        return counts
     meter.charge(len(state) * costs.follow)
     for part in slices(len(state), BYTES_AT_ONCE / costs.size):
         for group in states.follow(state[part], choice[part]):
@@ -108,13 +114,15 @@ def _count_shard(shard: tuple[Edges, float]) -> tuple[Array, float]:
     return _below_edges(shard[0], meter), meter.spent
 
 
-def estimate(states: States, rng: np.random.Generator, scale: float = 1, calls: float = 1) -> float:
+def estimate(
+    states: States, rng: np.random.Generator, scale: float = 1, calls: float = 1, groups: int = SAMPLE_GROUPS
+) -> float:
     """The work of counting, by Knuth's method: follow a sample of each level, and scale up."""
     costs = states.costs
     work = calls * CALL_WORK + scale * len(states) * costs.branch
-    sample = states.take(_sample(len(states), SAMPLE_WORK / costs.branch, rng))
-    if sample.take(slice(1)).tally() is not None:
+    if costs.last or work > AGES:
         return work
+    sample = states.take(_sample(len(states), SAMPLE_WORK / costs.branch, rng))
     state, choice = sample.branch()
     edges = scale * len(states) / len(sample) * len(state)
     if not edges:
@@ -122,11 +130,10 @@ def estimate(states: States, rng: np.random.Generator, scale: float = 1, calls: 
     kept = _sample(len(state), min(SAMPLE_WORK / costs.follow, BYTES_AT_ONCE / costs.size), rng)
     calls = max(calls, edges * costs.size / BYTES_AT_ONCE)
     work += edges * costs.follow
-    below, seen = 0.0, 0
-    for _, group in zip(range(SAMPLE_GROUPS), sample.follow(state[kept], choice[kept]), strict=False):
-        below += calls * group.work + estimate(group.states, rng, edges / len(kept), calls)
-        seen += len(group.edges)
-    return work + below * len(kept) / seen
+    seen = list(itertools.islice(sample.follow(state[kept], choice[kept]), groups))
+    covered = sum(len(group.edges) for group in seen)
+    scale, calls, groups = edges / covered, calls * len(kept) / covered, max(1, groups // len(seen))
+    return work + sum(calls * group.work + estimate(group.states, rng, scale, calls, groups) for group in seen)
 
 
 def _sample(length: int, most: float, rng: np.random.Generator) -> Array:
@@ -152,19 +159,29 @@ class Counted:
         taken = pick(state, self.counts, start, rng)
         if self.below and self.ends is not None:
             self.below.draw(self.ends[taken], shots, ranks, rng)
-        else:
-            for part in slices(len(taken), BYTES_AT_ONCE / states.costs.size):
-                for group in states.follow(state[taken[part]], choice[taken[part]]):
-                    _draw(group.states, group.ends, shots[part][group.edges], ranks, rng)
+        elif not states.costs.last:
+            for edges, edge, mine in _by_distinct(taken, BYTES_AT_ONCE / states.costs.size):
+                for group in states.follow(state[edges], choice[edges]):
+                    ends = np.full(len(edges), -1)
+                    ends[group.edges] = group.ends
+                    inside = ends[edge] >= 0
+                    _draw(group.states, ends[edge][inside], shots[mine][inside], ranks, rng)
         states.assign(choice[taken], shots, ranks, rng)
 
 
 def _draw(states: States, start: Array, shots: Array, ranks: Ranks, rng: np.random.Generator) -> None:
-    used, start = np.unique(start, return_inverse=True)
-    for part in slices(len(used), EDGES_AT_ONCE / states.costs.choices):
-        some, mine = states.take(used[part]), (part.start <= start) & (start < part.stop)
+    for used, state, mine in _by_distinct(start, EDGES_AT_ONCE / states.costs.choices):
+        some = states.take(used)
         edges = Edges(some, *some.branch())
-        Counted(edges, _below_edges(edges, Meter())).draw(start[mine] - part.start, shots[mine], ranks, rng)
+        Counted(edges, _below_edges(edges, Meter())).draw(state, shots[mine], ranks, rng)
+
+
+def _by_distinct(items: Array, most: float) -> Iterator[tuple[Array, Array, Array]]:
+    """In batches: some distinct values; which of them each of their items has; and a mask of those items."""
+    values, which = np.unique(items, return_inverse=True)
+    for part in slices(len(values), most):
+        mine = (part.start <= which) & (which < part.stop)
+        yield values[part], which[mine] - part.start, mine
 
 
 def count(states: States, work: float, meter: Meter, executor: Executor | None, progress: Progress) -> Counted:
@@ -186,10 +203,11 @@ def count(states: States, work: float, meter: Meter, executor: Executor | None, 
 def _next_of_top(edges: Edges) -> Group | None:
     """The next level, where it is still small enough to be part of the top."""
     states, state, choice = edges
-    if not 0 < len(state) < min(TOP_EDGES, BYTES_AT_ONCE / states.costs.size):
+    if states.costs.last or not 0 < len(state) < min(TOP_EDGES, BYTES_AT_ONCE / states.costs.size):
         return None
-    group = next(states.follow(state, choice), None)
-    if group is None or len(group.edges) < len(state):
+    group = next(states.follow(state, choice))
+    if len(group.edges) < len(state):
         return None
     size, costs = len(group.states), group.states.costs
-    return group if size * costs.choices <= EDGES_AT_ONCE / 8 and size * costs.branch <= 5 * SAMPLE_WORK else None
+    small = size * costs.choices <= EDGES_AT_ONCE / 8 and size * costs.branch <= 5 * SAMPLE_WORK
+    return group if small or size == 1 else None

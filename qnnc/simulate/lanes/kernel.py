@@ -9,43 +9,58 @@ from llvmlite import ir
 from numba.extending import intrinsic
 
 from qnnc.simulate.arrays import Array
+from qnnc.simulate.lanes.netlist import DISCARD, FIRST_INPUT, TOFFOLI
 from qnnc.simulate.lanes.running import BLOCK_WORDS
 
 _BLOCK = ir.VectorType(ir.IntType(64), BLOCK_WORDS)
+_INDEX = ir.IntType(32)
 
 
-def _gate_on_block(_: Any, *types: Any) -> Any:
-    """One gate of `netlist` on one block, as LLVM vectors. A plain loop would test its six arrays for overlap first."""
+def _gate_on_block(typing: Any, wires: Any, gates: Any, number: Any) -> Any:
+    """One gate on one block, as LLVM vectors. A plain loop would first test its arrays for overlap."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        wires = builder.bitcast(context.make_array(types[0])(context, builder, arguments[0]).data, _BLOCK.as_pointer())
-        *inputs, total, carry = (builder.gep(wires, [slot]) for slot in arguments[1:-1])
-        a, b, c, d = (builder.load(pointer, align=64) for pointer in inputs)
-        negate = builder.insert_element(_BLOCK(None), builder.sext(arguments[-1], _BLOCK.element), ir.IntType(32)(0))
-        a = builder.xor(a, builder.shuffle_vector(negate, negate, ir.VectorType(ir.IntType(32), BLOCK_WORDS)(None)))
-        half = builder.xor(b, c)
-        builder.store(builder.xor(a, half), total, align=64)
-        builder.store(builder.xor(builder.or_(builder.and_(b, c), builder.and_(a, half)), d), carry, align=64)
+        blocks = builder.bitcast(context.make_array(wires)(context, builder, arguments[0]).data, _BLOCK.as_pointer())
+        table = context.make_array(gates)(context, builder, arguments[1]).data
+        gate = builder.gep(builder.bitcast(table, ir.ArrayType(_INDEX, 8).as_pointer()), [arguments[2]])
+        fields = [builder.load(builder.gep(gate, [_INDEX(0), _INDEX(n)])) for n in range(8)]
+        kind, *inputs, first, second, negate_a, negate_b = fields
 
-    return numba.void(*types), generate
+        def negated(block: Any, flag: Any) -> Any:
+            ones = builder.insert_element(_BLOCK(None), builder.sext(flag, _BLOCK.element), _INDEX(0))
+            return builder.xor(block, builder.shuffle_vector(ones, ones, ir.VectorType(_INDEX, BLOCK_WORDS)(None)))
+
+        def store(slot: Any, block: Any) -> None:
+            builder.store(block, builder.gep(blocks, [slot]), align=64)
+
+        a, b, c = (builder.load(builder.gep(blocks, [slot]), align=64) for slot in inputs)
+        a = negated(a, negate_a)
+        with builder.if_else(builder.icmp_signed("==", kind, _INDEX(TOFFOLI))) as (toffoli, adder):
+            with toffoli:
+                store(first, builder.xor(builder.and_(a, negated(b, negate_b)), c))
+            with adder:
+                store(first, builder.xor(differ := builder.xor(a, b), c))
+                # Stores are what bounds the speed, so an unwanted one is worth a branch.
+                with builder.if_then(builder.icmp_signed("!=", second, _INDEX(DISCARD))):
+                    store(second, builder.or_(builder.and_(a, b), builder.and_(differ, c)))
+
+    return numba.void(wires, gates, number), generate
 
 
-@intrinsic
-def _gate(typing, wires, a, b, c, d, total, carry, negate):
-    return _gate_on_block(typing, wires, a, b, c, d, total, carry, negate)
+_gate: Any = intrinsic(_gate_on_block)
 
 
-def _run(gates: Array, outputs: Array, wires: Array, first: int, planes: Array, constants: Array, found: Array) -> None:
+def _run(gates: Array, outputs: Array, wires: Array, planes: Array, constants: Array, found: Array) -> None:
     for sweep in range(len(constants)):
         for row in range(constants.shape[1]):
             for word in range(BLOCK_WORDS):
-                wires[first + len(planes) + row, word] = constants[sweep, row]
+                wires[FIRST_INPUT + len(planes) + row, word] = constants[sweep, row]
         for block in range(planes.shape[1]):
             for row in range(len(planes)):
                 for word in range(BLOCK_WORDS):
-                    wires[first + row, word] = planes[row, block, word]
-            for n in range(len(gates)):
-                _gate(wires, gates[n, 0], gates[n, 1], gates[n, 2], gates[n, 3], gates[n, 4], gates[n, 5], gates[n, 6])
+                    wires[FIRST_INPUT + row, word] = planes[row, block, word]
+            for number in range(len(gates)):
+                _gate(wires, gates, number)
             for row in range(len(outputs)):
                 for word in range(BLOCK_WORDS):
                     found[sweep, row, block, word] = wires[outputs[row], word]

@@ -1,27 +1,31 @@
-"""Build a Boolean circuit from one kind of gate, folding constants and sharing what repeats.
+"""Build a Boolean circuit of full adders and Toffoli gates, folding constants and sharing what repeats.
 
-The gate is a full adder with a fourth input: sum = a ^ b ^ c, and carry = majority(a, b, c) ^ d. It is a Toffoli and a
-CNOT too, so the loop that runs it has no branch. A signal is twice a wire's number, plus 1 for its negation.
+A signal is twice a wire's number, plus 1 for its negation.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
 from qnnc.simulate.arrays import Array
 
 FALSE, TRUE = 0, 1
-_ZEROS, _DISCARD, FIRST_INPUT = 0, 1, 2
+_ZEROS, DISCARD, FIRST_INPUT = 0, 1, 2
+ADDER, TOFFOLI = 0, 1
 
 
 @dataclass(frozen=True, eq=False)
 class Program:
-    """Gates on as few slots as their lifetimes allow. Slot 0 is zero, and the inputs start at `FIRST_INPUT`."""
+    """Gates on as few slots as their lifetimes allow. Slot 0 is zero, and the inputs start at `FIRST_INPUT`.
 
-    gates: Array  # gates x (a, b, c, d, sum, carry, -1 to negate a or else 0)
+    An adder writes a ^ b ^ c and their majority. A Toffoli writes (a & b) ^ c, as its first output.
+    """
+
+    gates: Array  # gates x (kind, a, b, c, first output, second output, -1 to negate a, -1 to negate a Toffoli's b)
     slots: int
     outputs: Array  # signals, on slots
 
@@ -29,52 +33,51 @@ class Program:
 class Netlist:
     def __init__(self, inputs: int) -> None:
         self.inputs = [2 * wire for wire in range(FIRST_INPUT, FIRST_INPUT + inputs)]
-        self._gates: list[tuple[int, int, int, int]] = []  # a signal, then three wires
+        self._gates: list[tuple[int, int, int, int]] = []  # the kind, and three signals
         self._made: dict[tuple[int, int, int, int], int] = {}
         self._first_made = FIRST_INPUT + inputs
 
     def _gate(self, key: tuple[int, int, int, int]) -> int:
-        """The sum's signal. The carry's is two more."""
+        """The first output's signal. The second's is two more."""
         if (signal := self._made.get(key)) is None:
             signal = self._made[key] = 2 * (self._first_made + 2 * len(self._gates))
             self._gates.append(key)
         return signal
 
-    def add(self, a: int, b: int, c: int, onto: int = FALSE) -> tuple[int, int]:
-        """The sum of three bits, and their carry XORed with `onto`."""
+    def add(self, a: int, b: int, c: int) -> tuple[int, int]:
+        """The sum of three bits, and their carry."""
         a, b, c = sorted((a, b, c))
         if a ^ b < 2:
-            return c ^ a ^ b, self.xor(onto, a if a == b else c)
+            return c ^ a ^ b, a if a == b else c
         if b ^ c < 2:
-            return a ^ b ^ c, self.xor(onto, b if b == c else a)
+            return a ^ b ^ c, b if b == c else a
         # Negating all three inputs negates both outputs, so one negated input is enough.
         flip = ((a & 1) + (b & 1) + (c & 1)) >> 1
         if b & 1 != flip:
             a, b = b, a
         elif c & 1 != flip:
             a, b, c = c, a, b
-        key = (a ^ flip, b >> 1, c >> 1, _ZEROS)
-        if self._made.get(key, -4) + 2 == onto & ~1:
-            return self._made[key] ^ flip, onto & 1 ^ flip
-        signal = self._gate((*key[:3], onto >> 1))
-        return signal ^ flip, signal + 2 ^ flip ^ onto & 1
+        signal = self._gate((ADDER, a ^ flip, b ^ flip, c ^ flip))
+        return signal ^ flip, signal + 2 ^ flip
+
+    def toffoli(self, a: int, b: int, onto: int = FALSE) -> int:
+        a, b = (a, b) if a < b else (b, a)
+        if a < 2 or a ^ b < 2:
+            return self.xor(onto, b if a in (TRUE, b) else FALSE)
+        if self._made.get((TOFFOLI, a, b, FALSE)) == onto & ~1:
+            return onto & 1
+        return self._gate((TOFFOLI, a, b, onto & ~1)) ^ onto & 1
 
     def xor(self, a: int, b: int) -> int:
         if a < 2 or b < 2 or a ^ b < 2:
             return a ^ b
-        return self._gate((FALSE, min(a, b) >> 1, max(a, b) >> 1, _ZEROS)) ^ (a ^ b) & 1
+        return self._gate((ADDER, FALSE, min(a, b) & ~1, max(a, b) & ~1)) ^ (a ^ b) & 1
 
     def parity(self, signals: Iterable[int]) -> int:
-        found = FALSE
-        for signal in signals:
-            found = self.xor(found, signal)
-        return found
+        return reduce(self.xor, signals, FALSE)
 
     def all(self, signals: Iterable[int]) -> int:
-        found = TRUE
-        for signal in signals:
-            found = signal if found == TRUE else self.add(FALSE, found, signal)[1]
-        return found
+        return reduce(self.toffoli, signals, TRUE)
 
     def any(self, signals: Iterable[int]) -> int:
         return self.all(signal ^ 1 for signal in signals) ^ 1
@@ -122,10 +125,10 @@ class Netlist:
 
         placed = [2 * hold(signal >> 1) + (signal & 1) for signal in outputs]
         wire = self._first_made + 2 * len(self._gates)
-        for a, b, c, d in reversed(self._gates):
+        for kind, a, b, c in reversed(self._gates):
             wire -= 2
             if wire in slot_of or wire + 1 in slot_of:
-                written = slot_of.pop(wire, _DISCARD), slot_of.pop(wire + 1, _DISCARD)
-                free += [slot for slot in written if slot != _DISCARD]
-                kept.append((hold(a >> 1), hold(b), hold(c), hold(d), *written, -(a & 1)))
-        return Program(np.array(kept[::-1], np.int32).reshape(-1, 7), slots, np.array(placed, np.int32))
+                written = slot_of.pop(wire, DISCARD), slot_of.pop(wire + 1, DISCARD)
+                free += [slot for slot in written if slot != DISCARD]
+                kept.append((kind, hold(a >> 1), hold(b >> 1), hold(c >> 1), *written, -(a & 1), -(b & 1)))
+        return Program(np.array(kept[::-1], np.int32).reshape(-1, 8), slots, np.array(placed, np.int32))

@@ -6,7 +6,7 @@ import math
 from concurrent.futures import Executor
 from functools import partial
 
-from qnnc.problem.network import Network, qubits_for
+from qnnc.data.rows import group_rows
 from qnnc.problem.problem import Problem
 from qnnc.progress import Progress
 from qnnc.simulate.lanes.netlist import Netlist
@@ -19,11 +19,12 @@ from qnnc.simulate.work import SECOND, Count, Meter, Plan
 SYNTHESIS_WORK = 50_000  # for each gate
 
 
-def least_lanes_work(network: Network, distinct_rows: int) -> float:
+def least_lanes_work(problem: Problem) -> float:
     """A low guess, with no synthesis: one gate for every second weight qubit on each row."""
+    network, distinct_rows = problem.network, int(group_rows(problem.rows.inputs).max()) + 1
     if network.space.bit_length() > 256:
         return math.inf
-    gates = distinct_rows * (1 + sum(qubits_for(values) for _, values in network.slots()) / 2)
+    gates = distinct_rows * (1 + network.weight_qubits / 2)
     return SECOND / 2 + gates * (SYNTHESIS_WORK + network.space / GATE_LANES_PER_NANOSECOND)
 
 

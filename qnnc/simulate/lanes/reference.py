@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from qnnc.ir.layout import Layout
-from qnnc.problem.network import Node
+from qnnc.problem.network import Node, Slot
 from qnnc.problem.problem import Problem
 from qnnc.simulate.behaviours import whole_values
 from qnnc.simulate.lanes.netlist import TRUE, Netlist
@@ -39,7 +39,7 @@ def reference(netlist: Netlist, problem: Problem) -> Reference:
         margin = goal.margin if depth == len(network.layers) - 1 else Fraction(0)
         sides = []
         for number, node in enumerate(layer.nodes):
-            weights = [codes[depth, number, position] for position in range(len(node.values))]
+            weights = [codes[Slot(depth, number, position)] for position in range(len(node.values))]
             sides.append(_sides(netlist, node, weights, seen, scales, margin))
             if goal.penalty and (goal.penalty.layer, goal.penalty.node) == (depth, number):
                 score += [(-goal.penalty.amount, netlist.all(side)) for side in zip(*sides[-1], strict=True)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from qnnc.simulate.arrays import Array, pack, slices
-from qnnc.simulate.lanes.netlist import FIRST_INPUT, Program
+from qnnc.simulate.lanes.netlist import DISCARD, FIRST_INPUT, TOFFOLI, Program
 from qnnc.simulate.work import SECOND
 
 BLOCK_WORDS = 32  # of each wire at a time, so that the wires in use stay in the first-level cache
@@ -52,7 +52,7 @@ def _run_compiled(program: Program, planes: Array, constants: Array, found: Arra
     wires = memory[aligned : aligned - 8].reshape(-1, BLOCK_WORDS)
     blocks = (planes.shape[1] // BLOCK_WORDS, BLOCK_WORDS)
     planes, found = planes.reshape(len(planes), *blocks), found.reshape(*found.shape[:2], *blocks)
-    run_blocks(program.gates, program.outputs >> 1, wires, FIRST_INPUT, planes, constants, found)
+    run_blocks(program.gates, program.outputs >> 1, wires, planes, constants, found)
 
 
 def _run_numpy(program: Program, planes: Array, constants: Array, found: Array) -> None:
@@ -62,8 +62,12 @@ def _run_numpy(program: Program, planes: Array, constants: Array, found: Array) 
             zeros = np.zeros(part.stop - part.start, np.uint64)
             wires = [zeros] * program.slots
             wires[FIRST_INPUT : FIRST_INPUT + len(planes) + len(constant)] = [*planes[:, part], *constant]
-            for a, b, c, d, total, carry, negate in gates:
-                first, half = ~wires[a] if negate else wires[a], wires[b] ^ wires[c]
-                wires[total], wires[carry] = first ^ half, (wires[b] & wires[c] | first & half) ^ wires[d]
+            for kind, left, right, third, first, second, negate_a, negate_b in gates:
+                a, b, c = ~wires[left] if negate_a else wires[left], wires[right], wires[third]
+                if kind == TOFFOLI:
+                    wires[first] = a & (~b if negate_b else b) ^ c
+                else:
+                    wires[first] = (differ := a ^ b) ^ c
+                    wires[second] = zeros if second == DISCARD else a & b | differ & c
             for row, signal in enumerate(program.outputs.tolist()):
                 found[sweep, row, part] = wires[signal >> 1]

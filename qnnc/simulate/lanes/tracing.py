@@ -57,7 +57,7 @@ class _State:
             self.promise_zero(written, f"step {number} needs its target at 0, and it is not")
         if isinstance(step, And):
             left, right, also = (netlist.parity(self.read(part)) for part in (step.left, step.right, step.also))
-            qubits[step.target] = netlist.add(FALSE, left, right, netlist.xor(qubits[step.target], also))[1]
+            qubits[step.target] = netlist.toffoli(left, right, netlist.xor(qubits[step.target], also))
         elif isinstance(step, TopBit):
             qubits[step.target] = netlist.xor(qubits[step.target], self._top_bit(step))
         else:

@@ -1,0 +1,37 @@
+"""qnnc verify"""
+
+from __future__ import annotations
+
+import json
+from argparse import ArgumentParser, Namespace
+
+from qnnc.cli.circuit_options import add_shape_arguments
+from qnnc.cli.options import add_program_arguments, load_task
+from qnnc.cli.work_options import add_scheduler_argument, add_work_limit_argument
+from qnnc.compiler.verifying import verify
+from qnnc.progress import on_stderr
+from qnnc.simulate.shards import open_executor
+from qnnc.simulate.work import VERIFYING_SECONDS
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_program_arguments(parser)
+    add_shape_arguments(parser)
+    add_work_limit_argument(parser, VERIFYING_SECONDS, "check a sample of the weight vectors")
+    add_scheduler_argument(parser)
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+
+
+def run(arguments: Namespace) -> int:
+    task = load_task(arguments)
+    with open_executor(arguments.scheduler) as executor, on_stderr() as progress:
+        result = verify(
+            task,
+            optimize=arguments.optimize,
+            max_qubits=arguments.max_qubits,
+            work_limit=arguments.work_limit,
+            executor=executor,
+            progress=progress,
+        )
+    print(json.dumps(result.to_json()) if arguments.json else result)
+    return 0 if result.passed else 1

@@ -1,0 +1,165 @@
+"""How many weight vectors meet a task's goal: exactly and classically, or as quantum counting estimates it."""
+
+from __future__ import annotations
+
+import math
+import statistics
+from concurrent.futures import Executor
+from dataclasses import asdict, dataclass, replace
+from fractions import Fraction
+from typing import Protocol, cast
+
+import numpy as np
+
+from qnnc.backends.choosing import choose_backend
+from qnnc.backends.exact import ExactBackend
+from qnnc.circuit.schedule import Schedule, optimal_iterations, success
+from qnnc.compiler.planning import WAYS_ON
+from qnnc.diagnostics import QnncError, did_you_mean, quoted
+from qnnc.errors import BAD_OPTION
+from qnnc.limits import Limit
+from qnnc.problem.bounds import total
+from qnnc.problem.problem import Problem
+from qnnc.problem.task import Task
+from qnnc.progress import Progress, silent
+from qnnc.simulate.errors import WORK_LIMIT
+from qnnc.simulate.optimum import prove_best
+from qnnc.simulate.solutions import Counter
+from qnnc.simulate.work import COUNTING_SECONDS, check_work_limit
+
+METHODS = ("classical", "quantum")
+SHOTS = 9  # their median is within one step of the truth 98 times in 100
+MOST_SHOTS = Limit(1_000_000, "shots of quantum counting")
+
+
+class CountingBackend(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def simulated(self) -> bool: ...
+
+    def measure_counting(self, problem: Problem, precision: int, rng: np.random.Generator, shots: int) -> list[int]:
+        """Run the counting circuit. An outcome y stands for N sin^2(pi y / 2^precision) solutions."""
+
+
+@dataclass(frozen=True)
+class QuantumCount:
+    backend: str
+    simulated: bool
+    precision: int
+    shots: int
+    oracle_calls: int
+    least: int  # the counts one step of the register either side of the estimate
+    most: int
+
+
+@dataclass(frozen=True)
+class BestScore:
+    metric: str
+    score: int | None  # None: no vector has few enough non-zero weights
+    total: int
+
+
+@dataclass(frozen=True)
+class CountResult:
+    space: int
+    solutions: int
+    counted_by: str
+    quantum: QuantumCount | None = None  # where it is set, `solutions` is an estimate
+    best: BestScore | None = None
+
+    @property
+    def iterations(self) -> int | None:
+        return optimal_iterations(self.solutions, self.space) if self.solutions else None
+
+    @property
+    def success(self) -> float:
+        return success(Schedule(self.iterations or 0), self.solutions, self.space)
+
+    def to_json(self) -> dict[str, object]:
+        fields = {key: value for key, value in asdict(self).items() if value is not None}
+        return {**fields, "exact": not self.quantum, "iterations": self.iterations, "success": self.success}
+
+    def __str__(self) -> str:
+        found, way = f"{self.solutions:,}", f"{self.counted_by}, classically and exactly"
+        if quantum := self.quantum:
+            found = f"about {found} (likely {quantum.least:,} to {quantum.most:,})"
+            way = (
+                f"{self.counted_by} on {quantum.backend}{' (a simulation)' * quantum.simulated}: {quantum.precision} "
+                f"counting qubits, the median of {quantum.shots:,} shots, {quantum.oracle_calls:,} oracle calls"
+            )
+        lines = {"weight vectors": f"{self.space:,}", "solutions": found, "counted by": way, "iterations": "none"}
+        if self.iterations is not None:
+            lines |= {"iterations": f"{self.iterations:,}", "success": f"{self.success:.2%}"}
+        if best := self.best:
+            proven = "none" if best.score is None else f"{best.score:,} of {best.total:,} {best.metric}"
+            lines["best score"] = f"{proven} (proven)"
+        return "\n".join(f"{label:<16}{text}" for label, text in lines.items())
+
+
+def count(
+    task: Task,
+    *,
+    method: str = "classical",
+    best: bool = False,
+    precision: int | None = None,
+    shots: int | None = None,
+    seed: int | None = None,
+    backend: object = "exact",
+    work_limit: float = COUNTING_SECONDS,
+    executor: Executor | None = None,
+    progress: Progress = silent,
+) -> CountResult:
+    """Count the solutions. With `best`, also prove the highest score that any weights reach.
+
+    The quantum method runs phase estimation with `precision` counting qubits on `backend`, a name or an object.
+    Classical work is refused at once past `work_limit` seconds of one core.
+    """
+    check_work_limit(work_limit)
+    if method not in METHODS:
+        raise BAD_OPTION.error(f"there is no way of counting called {quoted(method)}", did_you_mean(method, METHODS))
+    if method == "classical" and (precision, shots, backend) != (None, None, "exact"):
+        raise BAD_OPTION.error("--precision, --shots and --backend are for quantum counting", "add --method quantum")
+    problem = task.problem
+    counter = Counter(problem, executor, progress, work_limit)
+    try:
+        if method == "classical":
+            solutions = counter.solutions(problem.goal.at_least)
+            result = CountResult(solutions.space, solutions.count, solutions.hits.way)
+        else:
+            chosen = ExactBackend(executor, progress, work_limit) if backend == "exact" else choose_backend(backend)
+            result = _estimate(problem, cast(CountingBackend, chosen), precision, shots, seed)
+        return replace(result, best=_best(counter)) if best else result
+    except QnncError as error:
+        if error.diagnostics[0].code != WORK_LIMIT:
+            raise
+        ways_on = f"raise --work-limit, perhaps with a cluster at --scheduler; or, in compile and run, {WAYS_ON}"
+        raise QnncError(replace(error.diagnostics[0], suggestion=ways_on)) from error
+
+
+def _best(counter: Counter) -> BestScore:
+    rows, metric = counter.problem.rows, counter.problem.goal.metric
+    return BestScore(metric, prove_best(counter), total(rows, metric))
+
+
+def _estimate(
+    problem: Problem, backend: CountingBackend, precision: int | None, shots: int | None, seed: int | None
+) -> CountResult:
+    from qnnc.compiler.compiling import PRECISION, default_precision
+
+    precision = default_precision(problem) if precision is None else precision
+    shots = SHOTS if shots is None else shots
+    if precision < 1 or shots < 1 or (seed or 0) < 0:
+        raise BAD_OPTION.error("--precision and --shots must be 1 or more, and --seed 0 or more")
+    PRECISION.check(precision)
+    MOST_SHOTS.check(shots)
+    space, size = problem.network.space, 1 << precision
+    outcomes = backend.measure_counting(problem, precision, np.random.default_rng(seed), shots)
+    middle = statistics.median_low(min(outcome, size - outcome) for outcome in outcomes)
+    least, likeliest, most = (
+        space * Fraction(math.sin(math.pi * min(max(middle + step, 0) / size, 0.5)) ** 2) for step in (-1, 0, 1)
+    )
+    calls = shots * (size - 1)
+    details = QuantumCount(backend.name, backend.simulated, precision, shots, calls, round(least), round(most))
+    return CountResult(space, round(likeliest), "quantum counting", details)
