@@ -29,7 +29,9 @@ from qnnc.ir.inequality import of_threshold
 class Builder:
     """Each method returns a literal."""
 
-    def __init__(self, inputs: Sequence[str], nodes: dict[int, Node] | None = None) -> None:
+    def __init__(self, inputs: Sequence[str], nodes: dict[int, Node] | None = None, given: Iterable[int] = ()) -> None:
+        """The input literals that are `given` are taken to be true."""
+        self._given = {literal ^ flip: TRUE ^ flip for literal in given for flip in (0, 1)}
         self.inputs, self.nodes = tuple(inputs), dict(nodes or {})
         self._next = max(self.nodes, default=len(inputs) - 1) + 1
         self._known: dict[Hashable, int] = {}
@@ -71,7 +73,7 @@ class Builder:
         return self._add(node, (form.complement() if first.negated else form).clipped(), first.negated)
 
     def all_of(self, literals: Iterable[int]) -> int:
-        distinct = set(literals) - {TRUE}
+        distinct = {self._given.get(literal, literal) for literal in literals} - {TRUE}
         if FALSE in distinct or _clash(distinct):
             return FALSE
         return self._add(All(tuple(sorted(distinct)))) if len(distinct) > 1 else next(iter(distinct), TRUE)

@@ -43,6 +43,11 @@ class Inequality(NamedTuple):
             return self
         return _divided(Inequality(weights, self.bits, bound, 0, sum(weights), self.signed))
 
+    def decider(self) -> Bit | None:
+        """The bit that the answer simply equals, if there is one."""
+        weight, bit = max(zip(self.weights, self.bits, strict=True))
+        return bit if sum(self.weights) - weight < self.bound <= weight else None
+
     def complement(self) -> Inequality:
         total, bits = sum(self.weights), tuple(Bit(bit.literal, bit.gate, bit.negated ^ 1) for bit in self.bits)
         return Inequality(self.weights, bits, total - self.bound + 1, total - self.high, total - self.low, self.signed)

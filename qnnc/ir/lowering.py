@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 
 from qnnc.ir.builder import Builder
-from qnnc.ir.graph import FALSE, TRUE, Alternatives, Count, Graph
+from qnnc.ir.graph import FALSE, TRUE, Alternatives, Count, Graph, Threshold
+from qnnc.ir.inequality import of_threshold
 from qnnc.ir.layout import Layout
 from qnnc.ir.neuron import neurons_of, propagate
 from qnnc.ir.words import is_zero, unused_codes
@@ -29,8 +30,26 @@ def input_names(layout: Layout) -> list[str]:
 
 def lower(problem: Problem) -> Graph:
     """The graph whose results are all true just on the solutions."""
-    layout, goal = Layout.of(problem.network), problem.goal
-    builder = Builder(input_names(layout))
+    layout = Layout.of(problem.network)
+    graph = _lower(problem, layout, [])
+    # Where the goal needs a row whose answer is one bit of a weight, the other rows may take that bit as given.
+    needed = [
+        literal
+        for node in graph.nodes.values()
+        if isinstance(node, Count) and node.needs_all
+        for _, literal in node.terms
+    ]
+    given = {
+        bit.literal ^ bit.negated ^ literal & 1
+        for literal in needed
+        if isinstance(node := graph.nodes.get(literal >> 1), Threshold) and not node.gates
+        if (bit := of_threshold(node).decider()) and bit.literal >> 1 < layout.qubits
+    }
+    return _lower(problem, layout, sorted(given)) if given and not problem.goal.penalty else graph
+
+
+def _lower(problem: Problem, layout: Layout, given: list[int]) -> Graph:
+    goal, builder = problem.goal, Builder(input_names(layout), given=given)
     gains, at_least = _gains(builder, layout, problem)
     conditions = [builder.count(gains, at_least)]
     unused = [literal for register in layout.registers for literal in unused_codes(builder, register)]
@@ -43,7 +62,7 @@ def lower(problem: Problem) -> Graph:
         ]
         zeros = [((1, is_zero(builder, register)),) for register in weights]
         conditions.append(builder.count(zeros, len(weights) - goal.max_nonzero))
-    return builder.finish(_joined(builder, conditions))
+    return builder.finish([FALSE] if FALSE in (results := _joined(builder, conditions)) else results + given)
 
 
 def lower_score(problem: Problem) -> Graph:

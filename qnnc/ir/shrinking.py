@@ -1,58 +1,83 @@
-"""Small factors for the same threshold function. Unrounded data gives far larger ones than one row needs."""
+"""Small weights for the same threshold function. Unrounded data gives far larger ones than one row needs."""
 
 from __future__ import annotations
 
-from itertools import product
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-MAX_BITS = 16  # the function is compared on every value of one node's words
-_SCALES = np.arange(1, 97)[:, np.newaxis]
-_NEAREST, _TRIES, _MAX_ROUNDED_BOTH_WAYS = 40, 12, 6
+from qnnc.ir.inequality import Inequality
+
+MAX_BITS = 16  # the two functions are compared on every value of the one node's bits
+_SCALES, _LARGEST_TOTAL = 48, 2000
+_NEAREST = 64  # points on each side of the edge that guide the search
+_NUDGES, _TRIES = 8, 12
+_SHARPNESS = 1.0
 
 
-def shrink(factors: tuple[int, ...], widths: tuple[int, ...], constant: int) -> tuple[tuple[int, ...], int]:
-    """Cheaper factors and a constant that give `constant + sum(factor * word) >= 0` the same truth table."""
-    largest = max(map(abs, factors))
-    if largest <= 2 or sum(widths) > MAX_BITS:
-        return factors, constant
-    shape = [1 << width for width in widths]
-    sums = _sums(factors, shape, np.int64 if max(largest << MAX_BITS, abs(constant)) < 1 << 60 else object) + constant
-    order = np.argsort(sums, kind="stable")
-    holds = np.asarray(sums >= 0, bool)
-    edge = len(order) - int(holds.sum())
+def shrunk(form: Inequality, for_adders: bool) -> Inequality:
+    """An inequality with the same truth table, found by scaling down, rounding and nudging; or else `form`."""
+    total = sum(form.weights)
+    if total == len(form.weights) or len(form.weights) > MAX_BITS:
+        return form
+    sums = _sums(form.weights, np.int64 if total < 1 << 62 else object)
+    holds = np.asarray(sums >= form.bound, bool)
+    order, edge = np.argsort(sums, kind="stable"), len(holds) - int(holds.sum())
     below, above = (
-        np.array(np.unravel_index(points, shape), np.int32)
+        (points[:, np.newaxis] >> np.arange(len(form.weights)) & 1).astype(float)
         for points in (order[max(0, edge - _NEAREST) : edge], order[edge : edge + _NEAREST])
     )
-
-    # Scale down, round each factor either way, and keep what still parts the points nearest to the edge.
-    ratios = np.array([factor / largest for factor in factors])
-    if len(factors) <= _MAX_ROUNDED_BOTH_WAYS:
-        bases, raises = np.floor(_SCALES[: largest - 1] * ratios), np.array(list(product((0, 1), repeat=len(factors))))
-    else:
-        bases, raises = np.rint(_SCALES[: largest - 1] * ratios), np.zeros((1, len(factors)))
-    bases, raises = bases.astype(np.int32), raises.astype(np.int32)
-    highest = ((bases @ below).T[:, :, np.newaxis] + (raises @ below).T[:, np.newaxis]).max(axis=0)
-    lowest = ((bases @ above).T[:, :, np.newaxis] + (raises @ above).T[:, np.newaxis]).min(axis=0)
-    scale, rounding = np.nonzero(lowest > highest)
-    candidates = bases[scale] + raises[rounding]
-
-    sizes = np.abs(candidates)
-    bounds = lowest[scale, rounding] - np.minimum(candidates, 0) @ (np.array(shape) - 1)
-    positions = np.frexp(np.maximum(bounds - 1, sizes @ (np.array(shape) - 1) - bounds))[1]
-    # In the phase basis a bit costs a gate for each digit of the sum from its own lowest one up.
-    digits = np.where(sizes, positions[:, np.newaxis] - np.frexp(sizes & -sizes)[1] + 1, 0)
-    costs = digits @ np.array(widths) + positions * (positions + 1) // 2
-    for candidate in candidates[np.argsort(costs, kind="stable")[:_TRIES]].tolist():
-        trial = _sums(candidate, shape, np.int64)
-        if (least := int(trial[holds].min())) > trial[~holds].max():
-            return tuple(candidate), -least
-    return factors, constant
+    totals = np.geomspace(min(total, _LARGEST_TOTAL) / 32 + 1, min(total, _LARGEST_TOTAL), _SCALES)
+    weights = np.rint(totals[:, np.newaxis] * np.array([weight / total for weight in form.weights]))
+    found = []
+    for _ in range(_NUDGES):
+        lows, highs = weights @ below.T, weights @ above.T
+        highest, lowest = lows.max(axis=1, keepdims=True), highs.min(axis=1, keepdims=True)
+        parted = (lowest > highest)[:, 0]
+        found.append(np.hstack([weights, lowest])[parted])
+        weights = _nudged(weights, _shares(lows - highest) @ below, _shares(lowest - highs) @ above)[~parted]
+    candidates = np.vstack([*found, [*form.weights, form.bound]] if total <= _LARGEST_TOTAL else found).astype(np.int64)
+    for *candidate, _ in candidates[np.argsort(_rough_costs(candidates, for_adders), kind="stable")[:_TRIES]].tolist():
+        trial = _sums(candidate, np.int32)
+        if (bound := int(trial[holds].min())) > trial[~holds].max():
+            bits = tuple(bit for weight, bit in zip(candidate, form.bits, strict=True) if weight)
+            return Inequality(tuple(filter(None, candidate)), bits, bound, 0, sum(candidate))
+    return form
 
 
-def _sums(factors: tuple[int, ...], shape: list[int], kind: type) -> np.ndarray:
-    sums: np.ndarray = np.zeros(1, kind)
-    for factor, size in zip(factors, shape, strict=True):
-        sums = np.add.outer(sums, np.arange(size).astype(kind) * factor).ravel()
+def _sums(weights: Any, kind: type) -> NDArray[Any]:
+    sums: NDArray[Any] = np.zeros(1 << len(weights), kind)
+    for place, weight in enumerate(weights):
+        sums[1 << place : 2 << place] = sums[: 1 << place] + weight
     return sums
+
+
+def _shares(closeness: NDArray[np.float64]) -> NDArray[np.float64]:
+    """How much each point matters: most where it is furthest on the wrong side."""
+    shares = np.exp(_SHARPNESS * closeness)
+    return np.asarray(shares / shares.sum(axis=1, keepdims=True))
+
+
+def _nudged(
+    weights: NDArray[np.float64], below: NDArray[np.float64], above: NDArray[np.float64]
+) -> NDArray[np.float64]:
+    """Move the one weight by 1 that most parts the sides. `below` and `above` say how often each bit is set there."""
+    up, down = np.expm1(_SHARPNESS), np.expm1(-_SHARPNESS)
+    raised = (1 + up * below) * (1 + down * above)
+    lowered = np.where(weights > 0, (1 + down * below) * (1 + up * above), np.inf)
+    # Rounding keeps the choice the same on every machine.
+    lowers, place = np.divmod(np.hstack([raised, lowered]).round(9).argmin(axis=1), weights.shape[1])
+    weights[np.arange(len(weights)), place] += 1 - 2 * lowers
+    return weights
+
+
+def _rough_costs(candidates: NDArray[np.int64], for_adders: bool) -> NDArray[np.int64]:
+    """A bit costs an adder for each signed digit of its weight; or in the phase basis, a gate for each digit of the sum
+    from its weight's lowest one up."""
+    weights, bounds = candidates[:, :-1], candidates[:, -1]
+    positions = np.frexp(np.maximum(bounds - 1, weights.sum(axis=1) - bounds))[1]
+    if for_adders:
+        return np.asarray(4 * np.bitwise_count(3 * weights ^ weights).sum(axis=1, dtype=np.int64) + positions)
+    digits = np.where(weights, positions[:, np.newaxis] - np.frexp(weights & -weights)[1] + 1.5, 0)
+    return np.asarray(2 * digits.sum(axis=1) + positions * (positions + 1), np.int64)

@@ -22,13 +22,15 @@ class Expansion:
 
 def expand(builder: Builder, register: WeightRegister) -> Expansion:
     runs: list[tuple[Fraction, list[int]]] = []
+    constant = register.values[0]
     for mask, coefficient in _polynomial(register.values).items():
         bit = builder.all_of(2 * qubit for place, qubit in enumerate(register.qubits) if mask >> place & 1)
-        if runs and coefficient == runs[-1][0] * (1 << len(runs[-1][1])):
+        if bit < 0:
+            constant += coefficient * (bit & 1)
+        elif runs and coefficient == runs[-1][0] * (1 << len(runs[-1][1])):
             runs[-1][1].append(bit)
         else:
             runs.append((coefficient, [bit]))
-    constant = register.values[0]
     words = (
         (step, Word(tuple(bits), _hint(constant / step) if i == 0 else 0.0)) for i, (step, bits) in enumerate(runs)
     )

@@ -143,7 +143,8 @@ class Lowerer:
         if step.borrowed is not None:
             return 2 * self._virtual_cx[qubits[0]] + 4 * sum(bool(turn.moves) for turn in turns)
         costs = [self._virtual_cx.get(qubit, 1) for qubit in (*qubits, *step.register)]
-        return sum(costs[operand] for turn in turns for operand in turn.moves + turn.outside)
+        entering = self._cx(_leaving(step)) if step.enters else 0
+        return entering + sum(costs[operand] for turn in turns for operand in turn.moves + turn.outside)
 
     def own_moves(self, step: TopBit) -> list[int]:
         """The CX that each digit spends on the step's operands, whichever digits are stored."""
@@ -216,7 +217,7 @@ class Lowerer:
         """Draper's adder (arXiv:quant-ph/0008033). Controls stay on qubits that are in a basis state."""
         function, qubits = self._function(step.terms, step.constant)
         turns = list(zip(_additions(function, len(step.register), step.leaves), step.register, strict=True))
-        gates = on("h", *step.register) if step.fresh else []
+        gates = inverse(self._add(_leaving(step))) if step.enters else on("h", *step.register) * step.fresh
         if step.borrowed is not None:
             # The borrowed qubit changes by the virtual one, and is read before and after.
             fan = [cx(step.borrowed, qubit) for turn, qubit in turns if turn.moves]
@@ -231,6 +232,10 @@ class Lowerer:
             gates += [("cz", (qubits[operand], qubit), 0.0) for operand in turn.outside]
             gates += on("h", qubit) * step.leaves
         return gates
+
+
+def _leaving(step: Add) -> Add:
+    return Add(step.register, (), 0, leaves=True)
 
 
 def _stored(step: TopBit) -> int:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from qnnc.ir.graph import FALSE, TRUE
 from qnnc.reversible.adders import signed_digits
+from qnnc.reversible.steps import TopBit
 from qnnc.reversible.tape import Tape
 
 _MIXES_KEPT = 64
@@ -27,8 +28,14 @@ class _Addend(NamedTuple):
         return self.sign * (self.carry - (self.signed << len(self.bits) - 1)) << self.place
 
 
-def accumulate(tape: Tape, register: Sequence[int], words: Iterable[tuple[int, Sequence[int]]], constant: int) -> None:
-    """register += constant + sum(factor * word), modulo its size. The register is given as literals."""
+def accumulate(
+    tape: Tape, register: Sequence[int], words: Iterable[tuple[int, Sequence[int]]], constant: int, thrift: int = 0
+) -> None:
+    """register += constant + sum(factor * word), modulo its size. The register is given as literals.
+
+    Each level of `thrift` needs fewer ancillas: from 1 up carries sit in the words' own qubits (Cuccaro et al.,
+    arXiv:quant-ph/0410184), and each further level skips one carry past the word's end, and leaves Clifford+T.
+    """
     size = 1 << len(register)
     # Reading a word as signed, or carrying one in, adds a constant for next to nothing: find the mix that leaves least.
     mixes: dict[int, tuple[int, tuple[_Addend, ...]]] = {constant % size: (0, ())}
@@ -46,7 +53,7 @@ def accumulate(tape: Tape, register: Sequence[int], words: Iterable[tuple[int, S
         place = (left & -left).bit_length() - 1
         addends += (_Addend(tuple(FALSE ^ left >> i & 1 for i in range(place, len(register))), place, 1),)
     for addend in addends:
-        _ripple(tape, [literal ^ (addend.sign < 0) for literal in register[addend.place :]], addend)
+        _ripple(tape, [literal ^ (addend.sign < 0) for literal in register[addend.place :]], addend, thrift)
 
 
 def _extended(
@@ -66,42 +73,62 @@ def _constant_digits(left: int, size: int) -> range:
     return range((left & -left).bit_length() - 1, size.bit_length() - 1) if left else range(0)
 
 
-def _ripple(tape: Tape, register: Sequence[int], addend: _Addend) -> None:
+def _ripple(tape: Tape, register: Sequence[int], addend: _Addend, thrift: int) -> None:
     """Subtraction is addition to the register's complement, which costs nothing: its literals come negated."""
-    top, last = tape.top, len(register) - 1
-    bits = addend.bits[: len(register)]
+    top, bits = tape.top, addend.bits[: len(register)]
     # Past a signed word's end, a carry is kept as its XOR with the sign, and then works as an increment.
     extension = bits[-1] if addend.signed else FALSE
-    carry = TRUE if addend.carry else FALSE
-    way_back = []
-    for place, own in enumerate(register):
-        other, qubit = bits[place] if place < len(bits) else FALSE, own >> 1
-        if place == last:
-            tape.xor(qubit, other, carry)
-            break
-        pending = [other, carry]
-        if place >= len(bits):
-            left, right, also = [carry], [own, extension], []
+
+    def carry_target(place: int) -> tuple[int, int]:
+        """The last carry goes straight into the top bit, and stays."""
+        return (register[-1] >> 1, 0) if place == len(register) - 1 else (tape.take(), 1)
+
+    def add_from(place: int, carry: int) -> None:
+        own, other = register[place], bits[place] if place < len(bits) else FALSE
+        if place == len(register) - 1:
+            tape.xor(own >> 1, other, carry)
+            return
+        left = len(register) - 1 - place
+        if place >= len(bits) and carry >= 0 and left % 2 == 0 and left < 2 * thrift:
+            skip_from(place, carry)
+            return
+        if other >= 0 and carry >= 0:
+            tape.xor(own >> 1, other & ~1)
+        first, sign = len(tape.steps), extension if place == len(bits) - 1 else FALSE
+        if thrift and other >= 0 and carry >= 0 and sign == FALSE and left > 1:
+            tape.xor(carry >> 1, other & ~1)
+            tape.product(other >> 1, [own ^ other & 1], [carry ^ other & 1], fresh=0)
+            onward = other
         else:
-            also = [extension] if place == len(bits) - 1 else []
-            if other < 0 or carry < 0:
-                known, unknown = sorted(pending)
-                left, right, also = [own ^ known & 1], [unknown ^ known & 1], [*also, known]
+            target, fresh = carry_target(place + 1)
+            known, unknown = sorted((other, carry))
+            if place >= len(bits):
+                tape.product(target, [carry], [own, extension], fresh=fresh)
+            elif known < 0:
+                tape.product(target, [own, known], [unknown, known], [known, sign], fresh)
             else:
-                tape.xor(qubit, other & ~1)
-                left, right, also, pending = (
-                    [own ^ other & 1],
-                    [other, carry],
-                    [*also, other],
-                    [other & 1 ^ FALSE, carry],
-                )
-        into_top = place == last - 1
-        target = register[last] >> 1 if into_top else tape.take()
-        tape.product(target, left, right, also, 0 if into_top else 1)
-        way_back.append((qubit, pending, None if into_top else (target, left, right, also)))
-        carry = FALSE if into_top else 2 * target
-    for qubit, pending, product in reversed(way_back):
-        if product:
-            tape.product(*product, fresh=-1)
-        tape.xor(qubit, *pending)
+                tape.product(target, [own ^ other & 1], [other, carry], [other, sign], fresh)
+            onward = 2 * target if fresh else FALSE
+        carry_on(place + 1, onward, first)
+        tape.xor(own >> 1, carry, FALSE ^ other & 1 if min(other, carry) >= 0 else other)
+
+    def skip_from(place: int, carry: int) -> None:
+        low, high = (literal ^ extension & 1 for literal in register[place : place + 2])
+        for literal in (low, high):
+            tape.xor(literal >> 1, extension & ~1)
+        first, (target, fresh) = len(tape.steps), carry_target(place + 2)
+        tape.add(TopBit(target, ((1, (carry, low, high)),), 0, 0, fresh=fresh))
+        carry_on(place + 2, 2 * target if fresh else FALSE, first)
+        tape.product(high >> 1, [carry], [low], fresh=0)
+        tape.xor(high >> 1, extension & ~1)
+        tape.xor(low >> 1, extension & ~1, carry)
+
+    def carry_on(place: int, carry: int, first: int) -> None:
+        """Add the rest, and then clear the carry, which the steps from `first` on have made."""
+        last = len(tape.steps)
+        add_from(place, carry)
+        if carry != FALSE:
+            tape.undo(first, last)
+
+    add_from(0, TRUE if addend.carry else FALSE)
     tape.top = top

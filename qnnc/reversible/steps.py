@@ -38,6 +38,7 @@ class Add(NamedTuple):
     terms: tuple[Term, ...]
     constant: int
     fresh: int = 0  # 1: the register is 0 before, and enters the phase basis here
+    enters: bool = False  # the register enters the phase basis here, whatever it holds
     leaves: bool = False  # until an Add leaves the phase basis, no other step may read the register
     borrowed: int | None = None  # a qubit in any state, left as it was, that makes a virtual term cheaper
 

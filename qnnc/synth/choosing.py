@@ -100,7 +100,7 @@ def _shallowest(plans: Sequence[Plan], graph: Graph) -> Computation:
 def _plans(graph: Graph, objective: Objective, limit: int | None, laptop: int) -> list[Plan]:
     """The plans worth choosing among, narrowest first."""
     inputs, kitchen = len(graph.inputs), Kitchen(objective == "t")
-    if not graph.nodes:
+    if not graph.results or FALSE in graph.results:
         return [Plan(inputs, 0, "the goal does not depend on the weights", Schedule([], [], 0), Choice(0, 0, 0))]
     outlines = {"": Outline(graph)}
     for name, whole_rows in ((", a table for each node", False), (", a table for each class", True)):
@@ -148,27 +148,22 @@ def pareto(plans: Sequence[Plan]) -> list[Plan]:
 def _recipes(outline: Outline, objective: Objective, thorough: bool) -> Iterator[Recipe]:
     unitary, walkable, rows = objective != "t", len(outline.walkable), len(outline.rows)
     chains = unitary and bool(outline.self_contained)
+    rest = Recipe("chained" if chains else "direct")
     is_sum = any(getattr(node, "at_least", 0) is None for node in outline.counts.values())
     flags = thorough and not outline.nested and not is_sum
-    firsts = (
-        [Recipe("chained")] * chains
-        + [Recipe()] * (thorough or not chains)
-        + [Recipe(walkers=walkable)] * (walkable > 0)
-    )
+    tabled = any(isinstance(node, Select) for node in outline.graph.nodes.values())
+    firsts = [rest] + [Recipe(walkers=walkable)] * (walkable > 0)
     if thorough:
-        firsts += [Recipe("shared")] + [Recipe("shared", walkable)] * (walkable > 0 and bool(outline.tables))
-        firsts += [Recipe("chained" if chains else "direct", walkers) for walkers in range(1, min(walkable, 4))]
-    for first, counter, in_place in product(
-        firsts, (True, False)[: 1 + flags], (False, True)[: 1 + bool(outline.tables)]
+        firsts += [Recipe(), Recipe("shared"), Recipe("shared", walkable if tabled else 0)]
+        firsts += [rest._replace(walkers=walkers) for walkers in range(1, min(walkable, 4))]
+        firsts += [first._replace(trimmed=True) for first in firsts if first.walkers and outline.trimmed[1]]
+    lookups = ["polynomials in place", "polynomials" if unitary else "multiplexers"] + ["multiplexers"] * thorough
+    for first, counter, lookup in product(
+        dict.fromkeys(firsts), (True, False)[: 1 + flags], dict.fromkeys(lookups) if tabled else [None]
     ):
-        if counter or not in_place:
-            yield first._replace(counter=counter, in_place=in_place)
-    if (
-        thorough
-        and unitary
-        and not outline.tables
-        and not any(isinstance(node, Select) for node in outline.graph.nodes.values())
-    ):
+        if counter or lookup != "polynomials in place":
+            yield first._replace(counter=counter, lookup=lookup)
+    if thorough and unitary and not tabled:
         yield from (Recipe(unstored=unstored) for unstored in range(min(len(outline.families), 3) + 1))
         if objective == "depth" and flags:
             yield from (

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from qnnc.ir.graph import Graph, Threshold, Unit, Word
@@ -37,6 +38,16 @@ class Family:
     @property
     def operands(self) -> tuple[int, ...]:
         return tuple(bit >> 1 for word in self.words for bit in word.bits)
+
+    @cached_property
+    def sizes(self) -> dict[int, int]:
+        """The bits that each row's sum needs."""
+        return {signal: signed_width(*row.span(self.widths)) for signal, row in self.rows.items()}
+
+    def without(self, signals: Container[int]) -> Family:
+        return Family(
+            self.unit, self.words, {signal: row for signal, row in self.rows.items() if signal not in signals}
+        )
 
     @property
     def has_small_factors(self) -> bool:

@@ -59,6 +59,8 @@ class Outline:
         tables = set(self.tables)
         self.early = [group for key, group in groups.items() if isinstance(key, int) and key not in tables]
         self.rows = [group for key, group in groups.items() if not isinstance(key, int) or key in tables]
+        # Small gains first keep a growing counter narrow for longer.
+        self.rows.sort(key=lambda group: sum(term.gain for term in group.terms))
 
     @cached_property
     def self_contained(self) -> list[Family]:
@@ -77,11 +79,31 @@ class Outline:
 
     @cached_property
     def toured(self) -> list[Group]:
-        """The rows, in an order that makes walking cheap."""
-        order, left = [], self.rows
+        return self._tour(self.rows)
+
+    @cached_property
+    def trimmed(self) -> tuple[list[Group], list[Group]]:
+        """The rows with the widest sums, where those are few, and a tour of the rest: their walk needs a bit less."""
+        widest = {
+            signal
+            for family in self.walkable
+            for most in [max(family.sizes.values())]
+            for signal, size in family.sizes.items()
+            if size == most
+        }
+        rest = [group for group in self.rows if not group.nodes & widest]
+        if 3 * len(rest) < 2 * len(self.rows):
+            return [], []
+        return [group for group in self.rows if group.nodes & widest], self._tour(rest)
+
+    def _tour(self, groups: list[Group]) -> list[Group]:
+        """An order that makes walking cheap."""
+        order: list[Group] = []
         for family in sorted(self.walkable, key=lambda family: -len(family.rows)):
-            stops = {group: min(own) for group in left if (own := group.nodes & family.rows.keys())}
-            if groups := list(stops):
-                order += [groups[i] for i in tour(np.array([family.rows[signal].factors for signal in stops.values()]))]
-                left = [group for group in left if group not in stops]
-        return order + left
+            stops = {group: min(own) for group in groups if (own := group.nodes & family.rows.keys())}
+            if visited := list(stops):
+                order += [
+                    visited[i] for i in tour(np.array([family.rows[signal].factors for signal in stops.values()]))
+                ]
+                groups = [group for group in groups if group not in stops]
+        return order + groups

@@ -20,6 +20,7 @@ from qnnc.synth.nodes import Nodes, conjunction
 from qnnc.synth.outline import Group, Outline
 from qnnc.synth.scheduling import Job, Schedule
 from qnnc.synth.sharing import Sharer
+from qnnc.synth.tables import Polynomials
 from qnnc.synth.tallies import Tally, compared
 from qnnc.synth.virtual import counted_unstored
 from qnnc.synth.walking import Walker
@@ -29,14 +30,16 @@ from qnnc.synth.ways import Catalog, Item, Way, copied
 class Recipe(NamedTuple):
     sums: Literal["direct", "chained", "shared"] = "direct"  # of the first-layer nodes that do not walk
     walkers: int = 0
+    trimmed: bool = False  # the rows with the widest sums are done before the walk
+    lookup: Literal["multiplexers", "polynomials", "polynomials in place"] | None = None  # of tables
     counter: bool = True  # else every row's flag is kept to the end
-    in_place: bool = False  # rows look up tables in the tables' own qubits
     unstored: int | None = None  # the later layers get no qubits, nor this many nodes of the first
     copies: int = 1  # of the weights, so that rows run side by side
 
     def __str__(self) -> str:
-        parts = [f"{self.walkers} walking sums"] * (self.walkers > 0) + [f"{self.sums} sums"]
-        parts += ["tables read in place"] * self.in_place + ["nodes left unstored"] * (self.unstored is not None)
+        parts = [f"{self.sums} sums"] + [f"{self.walkers} walking"] * (self.walkers > 0)
+        parts += ["the widest rows apart"] * self.trimmed + [f"tables as {self.lookup}"] * bool(self.lookup)
+        parts += ["nodes left unstored"] * (self.unstored is not None)
         parts += [f"{self.copies} copies of the weights"] * (self.copies > 1)
         return ", ".join([*parts, "a counter" if self.counter else "a flag for each row"])
 
@@ -58,33 +61,32 @@ class _Cook:
     def __init__(self, kitchen: Kitchen, outline: Outline, recipe: Recipe) -> None:
         self._kitchen, self._outline, self._recipe = kitchen, outline, recipe
         self._catalog, self._graph = kitchen.catalog, outline.graph
-        self._names = count(max(self._graph.nodes) + 1)
+        self._names = count(max(self._graph.nodes, default=len(self._graph.inputs)) + 1)
         self._provided: dict[int, Item] = {}
         self._walkers: dict[int, Walker] = {}
         self._tallies: dict[int, Tally] = {}
         self._flags: dict[int, list[tuple[int, int]]] = defaultdict(list)  # terms that pass no counter, by count
         self._copies: list[dict[int, int]] = [{}]
+        self._polynomials: Polynomials | None = None
+        if recipe.lookup not in (None, "multiplexers"):
+            self._polynomials = Polynomials(self._catalog, self._graph, outline.tables, self._names)
 
     def schedule(self) -> Schedule:
         outline, recipe = self._outline, self._recipe
-        groups = outline.early + (outline.toured if recipe.walkers else outline.rows)
+        apart, walked = outline.trimmed if recipe.trimmed else ([], outline.toured if recipe.walkers else outline.rows)
+        groups = outline.early + apart + walked
         # Where every term is needed, the last row's need not be counted: the phase can ask for them too.
-        bypassing = (
-            Counter(term.count for term in groups[-1].terms if recipe.unstored is None and self._needs_all(term.count))
-            if groups
-            else Counter()
-        )
+        last_terms = groups[-1].terms if groups and recipe.unstored is None else []
+        bypassing = Counter(term.count for term in last_terms if self._needs_all(term.count))
         for signal, node in outline.counts.items() if recipe.counter else ():
             if not isinstance(node, Count) or bypassing[signal] < len(node.terms):
                 self._tallies[signal] = Tally(self._catalog, node, bypassing[signal], self._names)
-        jobs = [Job([*map(self._item, outline.monomials), *(tally.opening() for tally in self._tallies.values())])]
+        jobs = [Job(list(map(self._item, outline.monomials)))]
         for place, group in enumerate(groups):
             if place == len(outline.early):
-                jobs.append(Job(self._first_layer() + [self._item(signal) for signal in outline.tables]))
-            last = place == len(groups) - 1
-            jobs.append(
-                self._job(group, self._copies[place % len(self._copies)], last, bypassing if last else Counter())
-            )
+                jobs.append(Job(self._shared_work({signal for group in apart for signal in group.nodes})))
+            last, copy = place == len(groups) - 1, self._copies[place % len(self._copies)]
+            jobs.append(self._job(group, copy, last, bypassing if last else Counter()))
         items, results = self._finale()
         return Schedule([*jobs, Job(items)], results, self._kitchen.copy_cost)
 
@@ -94,16 +96,16 @@ class _Cook:
     def _item(self, signal: int) -> Item:
         return self._provided.get(signal) or self._kitchen.nodes.item(self._graph, signal)
 
-    def _first_layer(self) -> list[Item]:
-        """What must be ready before the first row."""
+    def _shared_work(self, apart: set[int]) -> list[Item]:
+        """What must be ready before the first row. The thresholds that are `apart` are left out of any walk."""
         outline, recipe, items = self._outline, self._recipe, []
         walking = outline.walkable[: recipe.walkers]
         for family in outline.families:
             if family in walking:
-                walker = Walker(self._catalog, family, self._names)
-                self._walkers |= dict.fromkeys(family.rows, walker)
-                start, provided = walker.start, {}
-            elif recipe.sums == "chained" and family in outline.self_contained:
+                if (rest := family.without(apart)).rows:
+                    self._walkers |= dict.fromkeys(rest.rows, Walker(self._catalog, rest, self._names))
+                continue
+            if recipe.sums == "chained" and family in outline.self_contained:
                 start, provided = chained(self._kitchen.nodes, outline.thresholds, family)
             elif recipe.sums == "shared" and family.has_small_factors and len(family.rows) > 1:
                 start, provided = self._kitchen.sharer.share(family, self._names)
@@ -111,6 +113,7 @@ class _Cook:
                 continue
             items.append(start)
             self._provided |= provided
+        items += [*map(self._item, outline.tables), *(self._polynomials.items if self._polynomials else ())]
         originals = (*range(len(self._graph.inputs)), *outline.monomials)
         while len(self._copies) < recipe.copies:
             source = self._copies[len(self._copies) - (1 << len(self._copies).bit_length() - 1)]
@@ -124,45 +127,44 @@ class _Cook:
     def _job(self, group: Group, copy: dict[int, int], last: bool, bypassing: Counter[int]) -> Job:
         graph, signals = self._graph, sorted(group.nodes)
         virtual = self._virtual(signals)
-        before = [self._walkers[signal].step(signal) for signal in signals if signal in self._walkers]
+        before = [item for signal in signals if signal in self._walkers for item in self._walkers[signal].step(signal)]
         stored = [signal for signal in signals if signal not in self._walkers and signal not in virtual]
-        changeable: set[int] = set()
-        if self._recipe.in_place:
-            selects = [node for signal in stored if isinstance(node := graph.nodes[signal], Select)]
-            reads = Counter(operand for signal in stored for operand in graph.nodes[signal].operands)
-            changeable = {entry >> 1 for node in selects for entry in node.entries if reads[entry >> 1] == 1}
-        body = [
-            self._kitchen.nodes.item(graph, signal, changeable)
-            if changeable and isinstance(graph.nodes[signal], Select)
-            else self._item(signal)
-            for signal in stored
-        ]
+        in_place, lookups = self._lookups(stored)
+        body = [lookups.get(signal) or self._item(signal) for signal in stored]
         if copy:
             body = [item._replace(operands=tuple(copy.get(name, name) for name in item.operands)) for item in body]
 
         counting, exports = [], []
-        direct: dict[int, list[tuple[int, int]]] = defaultdict(list)
+        counted: dict[int, list[tuple[int, int]]] = defaultdict(list)
         for signal, gain, literal in group.terms:
-            if signal in bypassing or not self._recipe.counter:
-                # A flag needs a name and a qubit of its own, which nothing later changes.
-                flag = next(self._names)
-                lasts = literal >> 1 in stored or (last and literal >> 1 in self._walkers)
-                body.append(
-                    Item(self._catalog.only("same", _same, 1), (literal >> 1,), (flag,))
-                    if lasts
-                    else self._copying([literal >> 1], [flag])
-                )
-                exports.append(flag)
-                self._flags[signal].append((gain, 2 * flag ^ literal & 1))
-            elif literal >> 1 in virtual:
-                part = [each for each in cone(graph.nodes, [literal >> 1]) if each in virtual]
-                counting.append(
-                    counted_unstored(self._kitchen.nodes, graph, part, gain, literal, self._tallies[signal].register)
-                )
+            if self._recipe.counter and signal not in bypassing:
+                counted[signal].append((gain, literal))
+                continue
+            # A flag needs a name of its own, and a qubit that nothing later changes.
+            exports.append(flag := next(self._names))
+            self._flags[signal].append((gain, 2 * flag ^ literal & 1))
+            if literal >> 1 in stored or (last and literal >> 1 in self._walkers):
+                body.append(Item(self._catalog.only("same", _same, 1), (literal >> 1,), (flag,)))
             else:
-                direct[signal].append((gain, literal))
-        counting += [self._tallies[signal].adding(terms) for signal, terms in direct.items()]
-        return Job(before, body, counting, exports, last or not changeable)
+                body.append(self._copying([literal >> 1], [flag]))
+        for signal, terms in counted.items():
+            tally = self._tallies[signal]
+            before += tally.making_room(terms)
+            for gain, literal in terms:
+                if part := [each for each in cone(graph.nodes, [literal >> 1]) if each in virtual] if virtual else []:
+                    counting.append(counted_unstored(self._kitchen.nodes, graph, part, gain, literal, tally.register))
+            if plain := [term for term in terms if term[1] >> 1 not in virtual]:
+                counting.append(tally.adding(plain))
+        return Job(before, body, counting, exports, last or not in_place)
+
+    def _lookups(self, signals: list[int]) -> tuple[bool, dict[int, Item]]:
+        """Whether this row spoils the tables that it reads, and its items for them."""
+        if not (tables := self._polynomials):
+            return False, {}
+        selects = {signal: node for signal in signals if isinstance(node := self._graph.nodes[signal], Select)}
+        distinct = len(set(map(tables.table_of, selects.values()))) == len(selects) > 0
+        in_place = distinct and self._recipe.lookup == "polynomials in place"
+        return in_place, {signal: tables.lookup(node, signal, in_place) for signal, node in selects.items()}
 
     def _virtual(self, signals: list[int]) -> set[int]:
         if self._recipe.unstored is None:
@@ -179,6 +181,7 @@ class _Cook:
             for outer, gain, literal in self._outline.nested:
                 if outer == signal:
                     items.append(conjunction(self._catalog, literals[literal >> 1], literal >> 1))
+                    items += self._tallies[signal].making_room([(gain, literal)])
                     items.append(self._tallies[signal].adding([(gain, literal)]))
             literals[signal] = [literal for _, literal in self._flags[signal]]
             if signal in self._tallies:
@@ -188,7 +191,7 @@ class _Cook:
             elif isinstance(node, Count) and node.at_least is not None and not node.needs_all:
                 items.append(compared(self._catalog, self._flags[signal], node.most, node.at_least, signal))
                 literals[signal] = [2 * signal]
-        results = [literal for result in self._graph.results for literal in literals[result >> 1]]
+        results = [literal for result in self._graph.results for literal in literals.get(result >> 1, [result])]
         if all(not isinstance(node, Count) or node.at_least is not None for node in self._outline.counts.values()):
             shape = (len(results), len(self._graph.inputs))
             items.append(Item(self._catalog.ways(("phase", *shape), partial(_phase_ways, self._catalog, *shape))))

@@ -31,73 +31,67 @@ def compared(catalog: Catalog, terms: Terms, most: int, at_least: int, result: i
 
 
 class Tally:
-    """A register that rows add to."""
+    """A register that rows add to. It grows with the most that they could have added."""
 
     def __init__(self, catalog: Catalog, node: Count | Agree, bypassed: int, names: Iterator[int]) -> None:
         """Of a count that needs every term, the last `bypassed` are checked apart."""
-        self._catalog, self._names = catalog, names
-        self._start, self._at_least, self._checked = 0, None, slice(None)
-        if isinstance(node, Agree):
-            self._most = (1 << (len(node.literals) - 1).bit_length()) - 1
-        else:
-            self._most = node.most - bypassed
-            if node.at_least is None:
-                self._start = sum(gain for gain, literal in node.terms if literal == TRUE)
-            else:
-                self._plan_comparison(node.at_least - bypassed)
-        self._negated, self._reach = int(isinstance(node, Agree)), self._start
-        self.register = tuple(next(names) for _ in range(self._most.bit_length()))
+        self._catalog, self._node, self._bypassed, self._names = catalog, node, bypassed, names
+        self._most = (
+            (1 << (len(node.literals) - 1).bit_length()) - 1 if isinstance(node, Agree) else node.most - bypassed
+        )
+        self._reach = 0
+        self.register: tuple[int, ...] = ()
 
-    def _plan_comparison(self, at_least: int) -> None:
-        """Start the count so that reaching the goal is having all the top bits set, where that needs no wider one."""
-        free = (self._most - at_least).bit_length()
-        start = (1 << self._most.bit_length()) - (1 << free) - at_least
-        # A ripple adder is shorter while the count is small, so there the count starts from 0.
-        if start >= 0 and not (self._catalog.clifford_t and start):
-            self._start, self._checked = start, slice(free, None)
-        else:
-            self._at_least = at_least
+    def making_room(self, terms: Terms) -> list[Item]:
+        """What must come before these terms are added. Of a group's terms only one counts, so `most` is the limit."""
+        self._reach = min(self._most, self._reach + sum(gain for gain, _ in terms))
+        old, width = self.register, self._reach.bit_length()
+        if width <= len(old):
+            return []
+        self.register += tuple(next(self._names) for _ in range(width - len(old)))
+        return [
+            Item(self._catalog.only(("widen", len(old), width), partial(_widened, width), len(old)), old, self.register)
+        ]
 
-    def opening(self) -> Item:
-        shape = (len(self.register), self._start)
-        return Item(self._catalog.only(("open", *shape), partial(_opened, *shape), 0), (), self.register)
-
-    def adding(self, terms: Terms) -> Item:
+    def adding(self, terms: Terms, constant: int = 0, leaves: bool = False) -> Item:
         literals, operands = numbered(literal for _, literal in terms)
-        local = tuple(zip((gain for gain, _ in terms), literals, strict=True))
-        self._reach += sum(gain for gain, _ in terms)
-        register = self.register[: self._reach.bit_length()] if self._catalog.clifford_t else self.register
-        size = len(operands) + len(register)
-        ways = self._catalog.only(("add", local, size), partial(_added, local, len(operands)), size)
-        return Item(ways, operands + register)
+        shape = (tuple(zip((gain for gain, _ in terms), literals, strict=True)), len(operands), constant, leaves)
+        operands += self.register
+        return Item(self._catalog.only(("add", shape, len(operands)), partial(_added, *shape), len(operands)), operands)
 
     def closing(self) -> tuple[list[Item], list[int]]:
         """The last items, and literals that are all true just when the count holds; or the count's own bits."""
-        items = [Item(self._catalog.only(("close", len(self.register)), _closed, len(self.register)), self.register)]
-        if self._at_least is None:
-            return items, [2 * name ^ self._negated for name in self.register[self._checked]]
-        bits, result = [(1 << place, 2 * name) for place, name in enumerate(self.register)], next(self._names)
-        return [*items, compared(self._catalog, bits, self._most, self._at_least, result)], [2 * result]
+        node, items = self._node, self.making_room([(self._most, TRUE)])
+        bits = [2 * name for name in self.register]
+        if isinstance(node, Agree):
+            return [*items, self.adding([], 0, True)], [bit ^ 1 for bit in bits]
+        if node.at_least is None:
+            return [*items, self.adding([], sum(gain for gain, literal in node.terms if literal == TRUE), True)], bits
+        # Where it needs no wider register, lift the count so that reaching the goal is having all the top bits set.
+        at_least = node.at_least - self._bypassed
+        free = (self._most - at_least).bit_length()
+        if (lift := (1 << len(bits)) - (1 << free) - at_least) >= 0:
+            return [*items, self.adding([], lift, True)], bits[free:]
+        result, terms = next(self._names), [(1 << place, bit) for place, bit in enumerate(bits)]
+        return [*items, self.adding([], 0, True), compared(self._catalog, terms, self._most, at_least, result)], [
+            2 * result
+        ]
 
 
-def _opened(width: int, start: int, tape: Tape, _: Sequence[int]) -> list[int]:
-    qubits = tuple(tape.take() for _ in range(width))
-    if tape.clifford_t:
-        return [2 * qubit ^ start >> place & 1 for place, qubit in enumerate(qubits)]
-    tape.add(Add(qubits, (), start, fresh=1))
+def _widened(width: int, tape: Tape, register: Sequence[int]) -> list[int]:
+    old = tuple(literal >> 1 for literal in register)
+    qubits = old + tuple(tape.take() for _ in range(width - len(old)))
+    if not tape.clifford_t:
+        if old:
+            tape.add(Add(old, (), 0, leaves=True))
+        tape.add(Add(qubits, (), 0, fresh=int(not old), enters=bool(old)))
     return [2 * qubit for qubit in qubits]
 
 
-def _added(local: Terms, count: int, tape: Tape, operands: Sequence[int]) -> list[int]:
+def _added(local: Terms, count: int, constant: int, leaves: bool, tape: Tape, operands: Sequence[int]) -> list[int]:
     terms, register = [(gain, (bound_to(literal, operands),)) for gain, literal in local], operands[count:]
     if tape.clifford_t:
-        accumulate(tape, register, terms, 0)
+        accumulate(tape, register, terms, constant)
     else:
-        tape.add(Add(tuple(literal >> 1 for literal in register), tuple(terms), 0))
-    return []
-
-
-def _closed(tape: Tape, register: Sequence[int]) -> list[int]:
-    if not tape.clifford_t:
-        tape.add(Add(tuple(literal >> 1 for literal in register), (), 0, leaves=True))
+        tape.add(Add(tuple(literal >> 1 for literal in register), tuple(terms), constant, leaves=leaves))
     return []

@@ -4,12 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import NamedTuple
 
+from qnnc.ir.graph import FALSE
 from qnnc.reversible.ripple import accumulate
+from qnnc.reversible.steps import Add
 from qnnc.reversible.tape import Tape
-from qnnc.synth.families import Family, Row, signed_width, split_words
+from qnnc.synth.families import Family, Row, split_words
 from qnnc.synth.thresholds import lowest_place
-from qnnc.synth.ways import Catalog, Item
+from qnnc.synth.ways import Catalog, Item, Way
+
+_MOST_THRIFT = 5
+
+
+class _Move(NamedTuple):
+    """The sum uses only as many of the register's bits as its row needs. The rest are 0."""
+
+    widths: tuple[int, ...]
+    change: Row
+    size_before: int
+    size_after: int
 
 
 class Walker:
@@ -18,42 +32,75 @@ class Walker:
     def __init__(self, catalog: Catalog, family: Family, names: Iterator[int]) -> None:
         self._catalog, self._family = catalog, family
         rows, widths = list(family.rows.values()), family.widths
-        size = max(signed_width(*row.span(widths)) for row in rows)
-        self._register = tuple(next(names) for _ in range(size))
         steady = [
             i for i, factor in enumerate(rows[0].factors) if factor and all(row.factors[i] == factor for row in rows)
         ]
         host = max(steady, key=widths.__getitem__, default=None)
         factors = tuple(factor * (i == host) for i, factor in enumerate(rows[0].factors))
-        self._here = Row(factors, -Row(factors, 0).span(widths)[0])
+        self._here, self._size = Row(factors, -Row(factors, 0).span(widths)[0]), 0
+        self._register = tuple(next(names) for _ in range(max(family.sizes.values())))
         operands = () if host is None else tuple(bit >> 1 for bit in family.words[host].bits)
-        shape = (size, sum(factors) or 1)
-        ways = catalog.only(("host", *shape, len(operands)), partial(_hosted, *shape), len(operands))
-        self.start = Item(ways, operands, self._register, family.unit)
+        shape = (len(self._register), sum(factors) or 1)
+        ways = catalog.ways(
+            ("host", *shape, len(operands)), lambda: self._ways(partial(_hosted, *shape), len(operands))
+        )
+        self._start = Item(ways, operands, self._register, family.unit)
 
-    def step(self, signal: int) -> Item:
+    def step(self, signal: int) -> list[Item]:
         """On to the row of this threshold. Its result holds only until the next step."""
-        here, there = self._here, self._family.rows[signal]
+        here, there, size = self._here, self._family.rows[signal], self._family.sizes[signal]
         change = Row(
             tuple(b - a for a, b in zip(here.factors, there.factors, strict=True)), there.constant - here.constant
         )
-        self._here, operands = there, self._family.operands + self._register
-        shape = (self._family.widths, change)
-        ways = self._catalog.only(("step", *shape, len(operands)), partial(_stepped, *shape), len(operands))
-        return Item(ways, operands, (signal,), self._family.unit)
+        move, start = (
+            _Move(self._family.widths, change, self._size or len(self._register), size),
+            [self._start] * (not self._size),
+        )
+        self._here, self._size, operands = there, size, self._family.operands + self._register[: max(move[2:])]
+
+        def make() -> Iterator[Way]:
+            yield from self._ways(partial(_moved, move), len(operands))
+            if not self._catalog.clifford_t:
+                yield self._catalog.priced(partial(_moved, move, None), len(operands))
+
+        return [*start, Item(self._catalog.ways(move, make), operands, (signal,), self._family.unit)]
+
+    def _ways(self, build: partial[list[int]], operands: int) -> Iterator[Way]:
+        peak = None
+        for thrift in range(2) if self._catalog.clifford_t else range(1, _MOST_THRIFT + 1):
+            way = self._catalog.priced(partial(build, thrift), operands)
+            if way.peak == peak and thrift > 2:
+                break
+            peak = way.peak
+            yield way
 
 
-def _hosted(size: int, factor: int, tape: Tape, word: Sequence[int]) -> list[int]:
+def _hosted(size: int, factor: int, thrift: int, tape: Tape, word: Sequence[int]) -> list[int]:
     """A register that holds abs(factor) times the word, or times its complement where the factor is negative."""
     shift = lowest_place(abs(factor))
     register = [2 * tape.take() for _ in range(size - len(word))]
-    register[shift:shift] = [bit ^ (factor < 0) for bit in word]
+    for bit in word:
+        tape.xor(bit >> 1, FALSE ^ bit & 1 ^ (factor < 0))
+    register[shift:shift] = [bit & ~1 for bit in word]
+    used = register[: ((abs(factor) << len(word)) - abs(factor)).bit_length()]
     for place in reversed(range(shift, shift + len(word))):
-        accumulate(tape, register[place + 1 :], [(abs(factor) >> shift + 1, register[place : place + 1])], 0)
+        accumulate(tape, used[place + 1 :], [(abs(factor) >> shift + 1, used[place : place + 1])], 0, thrift)
     return register
 
 
-def _stepped(widths: tuple[int, ...], change: Row, tape: Tape, operands: Sequence[int]) -> list[int]:
-    register = operands[sum(widths) :]
-    accumulate(tape, register, zip(change.factors, split_words(widths, operands), strict=True), change.constant)
-    return [register[-1] ^ 1]
+def _moved(move: _Move, thrift: int | None, tape: Tape, operands: Sequence[int]) -> list[int]:
+    """With no `thrift`, the addition is in the phase basis and needs no ancilla at all."""
+    register = operands[sum(move.widths) :]
+    words = list(zip(move.change.factors, split_words(move.widths, operands), strict=True))
+    for literal in register[move.size_before :]:
+        tape.xor(literal >> 1, register[move.size_before - 1])
+    if thrift is None:
+        terms = tuple((factor << place, (bit,)) for factor, word in words if factor for place, bit in enumerate(word))
+        tape.add(
+            Add(tuple(literal >> 1 for literal in register), terms, move.change.constant, enters=True, leaves=True)
+        )
+    else:
+        accumulate(tape, register, words, move.change.constant, thrift)
+    for literal in register[move.size_after :]:
+        tape.xor(literal >> 1, register[move.size_after - 1])
+    return [register[move.size_after - 1] ^ 1]

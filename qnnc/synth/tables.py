@@ -1,0 +1,131 @@
+"""Looking up a table: by a tree of multiplexers, or as a polynomial in the address, which saves a CX in four."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import product
+
+from qnnc.ir.graph import FALSE, TRUE, Graph, Select
+from qnnc.reversible.tape import Tape
+from qnnc.synth.ways import Catalog, Item, bound_to, copied, numbered
+
+Entries = tuple[int, ...]
+
+
+def multiplexed(catalog: Catalog, node: Select, signal: int) -> Item:
+    literals, operands = numbered(node.address + node.entries)
+    shape = (literals[: len(node.address)], literals[len(node.address) :])
+    ways = catalog.ways(("mux", shape), lambda: catalog.kept_and_cleaned(partial(_multiplex, *shape), len(operands)))
+    return Item(ways, operands, (signal,), node.unit)
+
+
+def _multiplex(address: Sequence[int], entries: Sequence[int], tape: Tape, operands: Sequence[int]) -> list[int]:
+    out, level = tape.take(), [bound_to(entry, operands) for entry in entries]
+    for bit in address:
+        pairs = list(zip(level[::2], level[1::2], strict=True))
+        made = {(low, high): low for low, high in pairs if low == high}
+        for low, high in pairs:
+            if (low, high) not in made:
+                made[low, high] = 2 * (tape.take() if len(pairs) > 1 else out)
+                tape.product(made[low, high] >> 1, [bound_to(bit, operands)], [low, high], [low])
+        level = [made[pair] for pair in pairs]
+    return level
+
+
+class Polynomials:
+    """Each table turned, in its own qubits, into the coefficients of its XOR of products."""
+
+    def __init__(self, catalog: Catalog, graph: Graph, tabled: Sequence[int], names: Iterator[int]) -> None:
+        """`tabled` are the nodes that make the entries."""
+        self._catalog = catalog
+        selects = {node.entries: node.unit for node in graph.nodes.values() if isinstance(node, Select)}
+        # A row on which some address bits are constant reads a part of the same table.
+        self._parts: dict[Entries, tuple[Entries, tuple[int | None, ...]]] = {}
+        self._coefficients: dict[Entries, tuple[int, ...]] = {}
+        for entries in sorted(selects, key=len, reverse=True):
+            if entries not in self._parts:
+                self._coefficients[entries] = tuple(next(names) for _ in entries)
+                for fixed, part in _restrictions(entries):
+                    self._parts.setdefault(part, (entries, fixed))
+        making = set(tabled)
+        reads = Counter(entry >> 1 for entries in self._coefficients for entry in entries)
+        for signal, node in graph.nodes.items():
+            reads.update(() if signal in making or isinstance(node, Select) else node.operands)
+        self.items = []
+        for entries, results in self._coefficients.items():
+            local, operands = numbered(entries)
+            shape = (local, tuple(entry >= 0 and reads[entry >> 1] == 1 for entry in entries))
+            ways = catalog.only(("expand", shape), partial(_expand, *shape), len(operands))
+            self.items.append(Item(ways, operands, results, selects[entries]))
+
+    def table_of(self, node: Select) -> Entries:
+        return self._parts[node.entries][0]
+
+    def lookup(self, node: Select, signal: int, in_place: bool) -> Item:
+        """In place, the table is spoilt until the item is undone."""
+        (entries, fixed), given = self._parts[node.entries], iter(node.address)
+        address, operands = numbered(next(given) if bit is None else bit for bit in fixed)
+        operands += self._coefficients[entries]
+        if in_place:
+            ways = self._catalog.only(("in place", address), partial(_evaluate_in_place, address), len(operands))
+        else:
+            build = partial(_evaluate, address)
+            ways = self._catalog.ways(
+                ("evaluate", address), lambda: self._catalog.kept_and_cleaned(build, len(operands))
+            )
+        return Item(ways, operands, (signal,), node.unit)
+
+
+def _restrictions(entries: Entries) -> Iterator[tuple[tuple[int | None, ...], Entries]]:
+    for fixed in product((None, FALSE, TRUE), repeat=len(entries).bit_length() - 1):
+        part = entries
+        for place, bit in reversed(list(enumerate(fixed))):
+            if bit is not None:
+                part = tuple(entry for index, entry in enumerate(part) if index >> place & 1 == bit & 1)
+        yield fixed, part
+
+
+def _expand(entries: Entries, own: Sequence[bool], tape: Tape, operands: Sequence[int]) -> list[int]:
+    literals = [bound_to(entry, operands) for entry in entries]
+    literals = [literal if mine else copied(tape, [literal])[0] for literal, mine in zip(literals, own, strict=True)]
+    for place in range(len(literals).bit_length() - 1):
+        for index in range(len(literals)):
+            if index >> place & 1:
+                tape.xor(literals[index] >> 1, literals[index ^ 1 << place] & ~1)
+                literals[index] ^= literals[index ^ 1 << place] & 1
+    return literals
+
+
+def _evaluate(address: Sequence[int], tape: Tape, operands: Sequence[int]) -> list[int]:
+    def add(target: int, coefficients: Sequence[int], fresh: int) -> None:
+        if len(coefficients) == 1:
+            tape.xor(target, coefficients[0])
+            return
+        bit = bound_to(address[len(coefficients).bit_length() - 2], operands)
+        low, high = coefficients[: len(coefficients) // 2], coefficients[len(coefficients) // 2 :]
+        if len(coefficients) == 2:
+            tape.product(target, [bit], high, low, fresh)
+            return
+        add(target, low, fresh)
+        if bit == TRUE:
+            add(target, high, 0)
+        elif bit != FALSE:
+            add(inner := tape.take(), high, 1)
+            tape.product(target, [bit], [2 * inner], fresh=0)
+
+    add(out := tape.take(), operands[-(1 << len(address)) :], 1)
+    return [2 * out]
+
+
+def _evaluate_in_place(address: Sequence[int], tape: Tape, operands: Sequence[int]) -> list[int]:
+    def value(coefficients: Sequence[int]) -> int:
+        if len(coefficients) > 1:
+            bit, half = bound_to(address[len(coefficients).bit_length() - 2], operands), len(coefficients) // 2
+            low = value(coefficients[:half])
+            if bit != FALSE:
+                tape.product(low >> 1, [bit], [value(coefficients[half:])], fresh=0)
+        return coefficients[0]
+
+    return [value(operands[-(1 << len(address)) :])]
