@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
@@ -17,10 +17,13 @@ from qnnc.compiler.errors import DOES_NOT_FIT
 from qnnc.ir.layout import Layout
 from qnnc.problem.network import Weights
 from qnnc.problem.problem import Problem
+from qnnc.synth.choosing import frontier
 from qnnc.synth.computation import Objective
 
 # Gates times amplitudes times passes: some hours of one core.
 MOST_AMPLITUDE_UPDATES = 10**13
+# Handing a gate to a simulator takes about as long as applying it to this many amplitudes.
+_AMPLITUDES_A_GATE_COSTS = 1 << 15
 _WAYS_ON = "--backend exact gives the same statistics at any width, and --method piecewise runs narrower circuits"
 
 
@@ -38,7 +41,6 @@ class CircuitBackend(ABC):
     simulated: bool
     paid: bool = False  # every call of `sample` is a job that may cost money
     noisy: bool = False
-    usual_objective: ClassVar[Objective] = "balanced"
 
     @property
     @abstractmethod
@@ -64,11 +66,11 @@ class CircuitBackend(ABC):
 
     def _assembler(self, problem: Problem, reserved: int) -> Assembler:
         self.check_width(problem.network.weight_qubits + reserved)
-        objective, most = self.shape.objective or self.usual_objective, self.most_qubits
+        objective, most = self.shape.objective or "balanced", self.most_qubits
         assembler = assemble(problem, objective, self.shape.max_qubits, reserved)
         if most is None or assembler.computation.qubits + reserved <= most:
             return assembler
-        self.check_width(assemble(problem, "qubits").computation.qubits + reserved)
+        self.check_width(frontier(problem, objective, reserved)[0].qubits)
         return assemble(problem, objective, most, reserved)
 
 
@@ -76,7 +78,20 @@ class StateVectorBackend(CircuitBackend):
     """A simulator whose work doubles with each qubit."""
 
     simulated = True
-    usual_objective = "qubits"
+
+    def _assembler(self, problem: Problem, reserved: int) -> Assembler:
+        """Unless the user shapes the circuit, the point of the frontier that is quickest to simulate."""
+        if self.shape != Shape():
+            return super()._assembler(problem, reserved)
+        weights = problem.network.weight_qubits
+        self.check_width(weights + reserved)
+        points = frontier(problem, "cx", reserved)
+        self.check_width(points[0].qubits)
+        quickest = min(
+            (point for point in points if point.qubits <= (self.most_qubits or point.qubits)),
+            key=lambda point: (point.cost + 6 * weights) * ((1 << point.qubits) + _AMPLITUDES_A_GATE_COSTS),
+        )
+        return assemble(problem, "cx", quickest.qubits, reserved)
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,12 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from qnnc import __version__
 from qnnc.circuit.circuit import Circuit, Register
 from qnnc.circuit.cost import Cost
 from qnnc.circuit.depth import circuit_cost
-from qnnc.compiler.forecasting import Forecast
 from qnnc.compiler.planning import Plan
 from qnnc.compiler.report_file import REPORT_VERSION, task_to_json, weights_to_json
 from qnnc.diagnostics import counted
@@ -27,6 +26,9 @@ from qnnc.ir.ports import lower_network
 from qnnc.problem.task import Task
 from qnnc.synth.computation import Computation, Objective
 from qnnc.tables import percent
+
+if TYPE_CHECKING:
+    from qnnc.compiler.forecasting import Forecast
 
 EMITS = {
     "search": "the whole search, measured",

@@ -8,11 +8,9 @@ from typing import TYPE_CHECKING, Any, Protocol, cast, get_args
 
 from qnnc.circuit.circuit import Circuit
 from qnnc.circuit.schedule import Schedule
-from qnnc.compiler import wrapping
 from qnnc.compiler.assembling import Assembler, check_searched, preparation_circuit
 from qnnc.compiler.compiled import EMITS, Compiled
 from qnnc.compiler.errors import DOES_NOT_FIT
-from qnnc.compiler.forecasting import forecast, forecast_search, open_device
 from qnnc.compiler.planning import plan_search
 from qnnc.diagnostics import did_you_mean, quoted
 from qnnc.errors import BAD_OPTION
@@ -29,6 +27,8 @@ from qnnc.synth.computation import Objective
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
+
+    from qnnc.compiler.forecasting import Site
 
 OBJECTIVES: tuple[Objective, ...] = get_args(Objective)
 PRECISION = Limit(128, "counting qubits", "give a lower --precision")
@@ -63,21 +63,22 @@ def compile(
     """
     objective = check_options(optimize, max_qubits)
     _check_part(emit, controlled, precision, start)
-    problem, opened = task.problem, device and open_device(device)
+    problem, site = task.problem, open_site(device)
     if emit == "search":
         check_searched(Layout.of(problem.network))
         plan = plan_search(problem, method_of(task, method), executor=executor, progress=progress)
         assembler = assemble(problem, objective, max_qubits, 0, task.encoding.input_names)
-        outlook = forecast_search(assembler.search, problem, plan, opened) if opened else None
+        outlook = site.forecast_search(assembler.search, problem, plan) if site else None
         circuit = assembler.search(plan.schedule)
         return Compiled(task, emit, objective, circuit, assembler.layout, assembler.computation, plan, outlook)
-    if emit == "score":
-        part = wrapping.score(task, objective, max_qubits, controlled)
-    elif emit == "network":
-        part = wrapping.network(task, objective, max_qubits, controlled, start.weights_for(task) if start else None)
+    if emit in ("score", "network"):
+        from qnnc.compiler.wrapping import network, score
+
+        shape, weights = (task, objective, max_qubits, controlled), start.weights_for(task) if start else None
+        part = score(*shape) if emit == "score" else network(*shape, weights)
     else:
         part = _part(task, emit, objective, max_qubits, controlled, precision)
-    return replace(part, forecast=forecast(part.circuit, opened)) if opened else part
+    return replace(part, forecast=site.forecast(part.circuit)) if site else part
 
 
 def _part(
@@ -117,6 +118,14 @@ def search_circuit(
     return assemble(problem, objective, max_qubits).search(schedule)
 
 
+def open_site(device: Any) -> Site | None:
+    if device is None:
+        return None
+    from qnnc.compiler.forecasting import Site
+
+    return Site.of(device)
+
+
 def method_of(task: Task, method: Method | str | None) -> Method:
     return parse_method(method) if isinstance(method, str) else method or task.method
 
@@ -144,4 +153,6 @@ def _check_part(emit: str, controlled: bool, precision: int | None, start: Train
     if precision is not None and (emit != "counting" or precision < 1):
         raise BAD_OPTION.error("--precision is the number of counting qubits: 1 or more, with --emit counting")
     if start is not None and emit != "network":
-        raise BAD_OPTION.error("--start gives the weights of --emit network, and goes with no other part")
+        raise BAD_OPTION.error(
+            "--start alone gives the weights of --emit network", "to search near a model, add --radius"
+        )

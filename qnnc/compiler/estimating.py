@@ -11,9 +11,9 @@ from qnnc.circuit.cost import Counts
 from qnnc.circuit.depth import circuit_cost
 from qnnc.circuit.schedule import Schedule
 from qnnc.compiler.assembling import DIFFUSE, MARK
-from qnnc.compiler.compiling import assemble, check_options, method_of
+from qnnc.compiler.compiling import assemble, check_options, method_of, open_site
 from qnnc.compiler.errors import NO_SOLUTION
-from qnnc.compiler.forecasting import Forecast, forecast, forecast_search, open_device
+from qnnc.compiler.forecasting import Forecast
 from qnnc.compiler.planning import Plan, plan_search
 from qnnc.diagnostics import QnncError, counted, printable
 from qnnc.problem.method import Method
@@ -63,7 +63,7 @@ class Share:
         return {"stage": self.stage, "node": self.node, **counts}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Estimate:
     optimize: str
     strategy: str
@@ -105,7 +105,7 @@ class Estimate:
             **({"device": self.device.to_json()} if self.device else {}),
         }
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         sections = [f"--optimize {self.optimize}: {self.strategy}", self._totals(), self._shares(), self._comparison()]
         if self.frontier is not None:
             heading = ("qubits", "T" if self.optimize == "t" else "depth" if self.optimize == "depth" else "CX")
@@ -159,7 +159,7 @@ def estimate(
     `frontier` adds the trade of qubits against gates, and `device`, a name or a Qiskit backend, a forecast. Where
     counting finds no solution or is past its limit, the figures stop at one iteration, and the forecast is of that.
     """
-    objective, problem, opened = check_options(optimize, max_qubits), task.problem, device and open_device(device)
+    objective, problem, site = check_options(optimize, max_qubits), task.problem, open_site(device)
     try:
         plan = plan_search(problem, method_of(task, method), executor=executor, progress=progress)
         notes = plan.notes
@@ -171,8 +171,8 @@ def estimate(
     computation, oracle = assembler.computation, assembler.oracle()
     search = assembler.search(plan.schedule if plan else Schedule(1))
     outlook = None
-    if opened:
-        outlook = forecast_search(assembler.search, problem, plan, opened) if plan else forecast(search, opened)
+    if site:
+        outlook = site.forecast_search(assembler.search, problem, plan) if plan else site.forecast(search)
     return Estimate(
         objective,
         computation.strategy,

@@ -7,16 +7,19 @@ a fault measures a uniformly random code. Idle qubits' decay and crosstalk are l
 from __future__ import annotations
 
 import math
+from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from functools import cache
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from qnnc.circuit.circuit import Circuit
 from qnnc.circuit.depth import circuit_cost
 from qnnc.circuit.schedule import Schedule, success
 from qnnc.compiler import devices
+from qnnc.compiler.diagnosing import count_if_quick
 from qnnc.compiler.errors import UNKNOWN_DEVICE
 from qnnc.compiler.planning import Plan
 from qnnc.diagnostics import counted, quoted
@@ -29,15 +32,17 @@ LEAST_FIDELITY = 0.01
 # A search that hits less than this many times as often as a guess is called noise too.
 LEAST_GAIN = 1.5
 _MOST_ITERATIONS_TRIED = 10_000
+_VAST = 10**300  # larger counts do not fit a float
 
 
 class Routed(NamedTuple):
     two_qubit_gates: int
     depth: int
     loss: float  # minus the logarithm of the chance that a run has no fault
+    routing: str = "routed"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Forecast:
     device: str
     two_qubit_gates: int
@@ -61,7 +66,7 @@ class Forecast:
     def to_json(self) -> dict[str, Any]:
         return {**asdict(self), "limits_passed": list(self.limits_passed), "noise": self.noise}
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         lines = [f"on {self.device} ({self.routing}): {self.two_qubit_gates:,} two-qubit gates, depth {self.depth:,}"]
         lines += [f"it cannot run there: {limit}" for limit in self.limits_passed]
         if self.fidelity is None:
@@ -82,61 +87,96 @@ class Forecast:
         return "\n  ".join(lines)
 
 
-def open_device(device: Any) -> Any:
-    """A Qiskit backend for a name or as it is given, or a Braket ARN, which is never looked up."""
-    if not isinstance(device, str) or devices.is_braket(device):
-        return device
-    if not devices.is_ibm(device):
-        raise UNKNOWN_DEVICE.error(f"there is no device {quoted(device)}", f"name {devices.NAMES}")
-    return devices.ibm_device(device)
+class Site(ABC):
+    """Where a circuit might run."""
+
+    @staticmethod
+    def of(device: Any) -> Site:
+        """For a name or a Qiskit backend."""
+        if not isinstance(device, str):
+            if not hasattr(device, "target"):
+                raise UNKNOWN_DEVICE.error(f"a {type(device).__name__} is not a Qiskit backend")
+            return _QiskitSite(device)
+        if devices.is_braket(device):
+            return _BraketSite(device)
+        if not devices.is_ibm(device):
+            raise UNKNOWN_DEVICE.error(f"there is no device {quoted(device)}", f"name {devices.NAMES}")
+        return _QiskitSite(devices.ibm_device(device))
+
+    @abstractmethod
+    def forecast(self, circuit: Circuit) -> Forecast: ...
+
+    def forecast_search(self, search: Callable[[Schedule], Circuit], problem: Problem, plan: Plan) -> Forecast:
+        """Of the planned search, with the number of plain iterations that would do best in its place."""
+        return self.forecast(search(plan.schedule))
 
 
-def forecast(circuit: Circuit, device: Any) -> Forecast:
-    """Of any one circuit, on what `open_device` gave."""
-    if isinstance(device, str):
-        cost = circuit_cost(circuit)
-        return Forecast(device, cost.cx, cost.depth, "not routed", tuple(devices.braket_limits_passed(circuit, device)))
-    if _can_route(circuit, device):
-        return _from_routed(circuit, device, measure_routed(devices.route(circuit, device), device), "routed")
-    return _from_routed(circuit, device, _lower_bound(circuit, device), "not routed")
+@dataclass(frozen=True)
+class _BraketSite(Site):
+    """Braket routes circuits itself, so only its limits are known. The ARN is never looked up."""
+
+    arn: str
+
+    def forecast(self, circuit: Circuit) -> Forecast:
+        cost, passed = circuit_cost(circuit), devices.braket_limits_passed(circuit, self.arn)
+        return Forecast(self.arn, cost.cx, cost.depth, "not routed", tuple(passed))
 
 
-def forecast_search(search: Callable[[Schedule], Circuit], problem: Problem, plan: Plan, device: Any) -> Forecast:
-    """Of the planned search, with the number of plain iterations that would do best in its place."""
-    from qnnc.compiler.diagnosing import count_if_quick
+@dataclass(frozen=True)
+class _QiskitSite(Site):
+    device: Any
 
-    circuit = search(plan.schedule)
-    if isinstance(device, str):
-        return forecast(circuit, device)
+    def forecast(self, circuit: Circuit) -> Forecast:
+        return self._described(circuit, self._routed(circuit) or self._lower_bound(circuit))
 
-    @cache
-    def routed(schedule: Schedule) -> tuple[Routed, str]:
-        if _can_route(whole := search(schedule), device):
-            return measure_routed(devices.route(whole, device), device), "routed"
-        if not _can_route(search(Schedule(1)), device):
-            return _lower_bound(whole, device), "not routed"
-        return _extrapolated(routed(Schedule(0))[0], routed(Schedule(1))[0], schedule.iterations), "extrapolated"
+    def forecast_search(self, search: Callable[[Schedule], Circuit], problem: Problem, plan: Plan) -> Forecast:
+        @cache
+        def routed(schedule: Schedule) -> Routed:
+            circuit = search(schedule)
+            if found := self._routed(circuit):
+                return found
+            if schedule.iterations > 1 and routed(Schedule(1)).routing == "routed":
+                return extrapolated(schedule.iterations)
+            return self._lower_bound(circuit)
 
-    found = _from_routed(circuit, device, *routed(plan.schedule))
-    if found.fidelity is None or (solutions := plan.solutions or count_if_quick(problem)) is None:
-        return found
+        def extrapolated(iterations: int) -> Routed:
+            none, one = routed(Schedule(0)), routed(Schedule(1))
+            gates, depth = (a + iterations * (b - a) for a, b in zip(none[:2], one[:2], strict=True))
+            return Routed(gates, depth, none.loss + min(iterations, _VAST) * (one.loss - none.loss), "extrapolated")
 
-    def expected(schedule: Schedule, loss: float) -> float:
-        faultless = math.exp(-loss)
-        at_random = solutions / (1 << len(circuit.measured))
-        return faultless * success(schedule, solutions, plan.space) + (1 - faultless) * at_random
+        found = self._described(search(plan.schedule), routed(plan.schedule))
+        if found.fidelity is None or (solutions := plan.solutions or count_if_quick(problem)) is None:
+            return found
 
-    none, one = routed(Schedule(0))[0], routed(Schedule(1))[0]
-    tried = range(min(math.isqrt(plan.space // max(solutions, 1)), _MOST_ITERATIONS_TRIED) + 1)
-    usable = [k for k in tried if _extrapolated(none, one, k).loss <= -math.log(LEAST_FIDELITY)]
-    best = Schedule(max(usable, key=lambda k: expected(Schedule(k), _extrapolated(none, one, k).loss), default=0))
-    return replace(
-        found,
-        success=expected(plan.schedule, routed(plan.schedule)[0].loss),
-        chance=solutions / plan.space,
-        best_iterations=best.iterations,
-        best_success=expected(best, routed(best)[0].loss),
-    )
+        def expected(schedule: Schedule, loss: float) -> float:
+            faultless, at_random = math.exp(-loss), solutions / (1 << problem.network.weight_qubits)
+            return faultless * success(schedule, solutions, plan.space) + (1 - faultless) * at_random
+
+        tried = range(min(math.isqrt(plan.space // max(solutions, 1)), _MOST_ITERATIONS_TRIED) + 1)
+        usable = takewhile(lambda k: extrapolated(k).loss <= -math.log(LEAST_FIDELITY), tried)
+        best = Schedule(max(usable, key=lambda k: expected(Schedule(k), extrapolated(k).loss), default=0))
+        return replace(
+            found,
+            success=expected(plan.schedule, routed(plan.schedule).loss),
+            chance=solutions / plan.space,
+            best_iterations=best.iterations,
+            best_success=expected(best, routed(best).loss),
+        )
+
+    def _routed(self, circuit: Circuit) -> Routed | None:
+        if circuit.counts.gates > MOST_GATES_TO_ROUTE or devices.qiskit_limits_passed(circuit, self.device, 0):
+            return None
+        return measure_routed(devices.route(circuit, self.device), self.device)
+
+    def _lower_bound(self, circuit: Circuit) -> Routed:
+        """As if every pair of qubits were coupled as well as the device's best."""
+        cost, best = circuit_cost(circuit), min(two_qubit_errors(self.device), default=0.0)
+        return Routed(cost.cx, cost.depth, min(cost.cx, _VAST) * best, "not routed")
+
+    def _described(self, circuit: Circuit, routed: Routed) -> Forecast:
+        passed = tuple(devices.qiskit_limits_passed(circuit, self.device, routed.two_qubit_gates))
+        fidelity = math.exp(-routed.loss) if two_qubit_errors(self.device) else None
+        return Forecast(self.device.name, routed.two_qubit_gates, routed.depth, routed.routing, passed, fidelity)
 
 
 def measure_routed(routed: Any, device: Any) -> Routed:
@@ -149,27 +189,6 @@ def measure_routed(routed: Any, device: Any) -> Routed:
     return Routed(sum(times for (_, qubits), times in used.items() if len(qubits) == 2), routed.depth(), loss)
 
 
-def _can_route(circuit: Circuit, device: Any) -> bool:
-    return circuit.counts.gates <= MOST_GATES_TO_ROUTE and not devices.qiskit_limits_passed(circuit, device, 0)
-
-
 def two_qubit_errors(device: Any) -> list[float]:
     pairs = (each for gate in device.target.values() for qubits, each in gate.items() if qubits and len(qubits) == 2)
     return [each.error for each in pairs if each and each.error]
-
-
-def _lower_bound(circuit: Circuit, device: Any) -> Routed:
-    """As if every pair of qubits were coupled as well as the device's best."""
-    cost, best = circuit_cost(circuit), min(two_qubit_errors(device), default=0.0)
-    return Routed(cost.cx, cost.depth, min(cost.cx, 10**300) * best)
-
-
-def _extrapolated(none: Routed, one: Routed, iterations: int) -> Routed:
-    gates, depth = (first + iterations * (second - first) for first, second in zip(none[:2], one[:2], strict=True))
-    return Routed(gates, depth, none.loss + min(iterations, 10**300) * (one.loss - none.loss))
-
-
-def _from_routed(circuit: Circuit, device: Any, routed: Routed, routing: str) -> Forecast:
-    passed = tuple(devices.qiskit_limits_passed(circuit, device, routed.two_qubit_gates))
-    fidelity = math.exp(-routed.loss) if two_qubit_errors(device) else None
-    return Forecast(device.name, routed.two_qubit_gates, routed.depth, routing, passed, fidelity)

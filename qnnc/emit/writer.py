@@ -16,7 +16,8 @@ STATEMENTS = Limit(20_000_000, "statements in a circuit's text, or gates in a Qi
 MOST_CALLS = 64
 # A repeat that measures cannot be a definition. Past this many statements it is a loop, where the format has them.
 LOOP_FROM = 1_000_000
-RESULT, ERASED = "c_result", "c_erased"
+# pytket orders registers by name, and the result must stay first.
+RESULT, ERASED = "c_result", "c_scratch"
 _INDENT = "  "
 
 

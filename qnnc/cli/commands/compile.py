@@ -8,10 +8,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from qnnc.cli.circuit_options import add_device_argument, add_shape_arguments
+from qnnc.cli.notes import show_notes
 from qnnc.cli.options import add_method_argument, add_program_arguments, load_task
+from qnnc.cli.start_options import add_start_arguments
 from qnnc.cli.work_options import add_scheduler_argument
 from qnnc.compiler.compiled import EMITS, Compiled
-from qnnc.compiler.compiling import compile
+from qnnc.compiler.compiling import Trained, compile
 from qnnc.diagnostics import printable
 from qnnc.emit.formats import FORMATS
 from qnnc.errors import BAD_OPTION
@@ -36,39 +38,47 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_method_argument(parser)
     add("--controlled", action="store_true", help="give the part a control qubit")
     add("--precision", type=int, metavar="BITS", help="the counting qubits of --emit counting")
-    add("--start", metavar="MODEL.json", help="with --emit network: take this model's weights as constants")
+    add_start_arguments(parser)
     add_device_argument(parser)
     add_scheduler_argument(parser)
 
 
 def run(arguments: Namespace) -> int:
-    task = load_task(arguments)
+    task, start = _started(load_task(arguments), arguments)
     output = arguments.output or (STDOUT if arguments.emit == "ir" else f"{Path(arguments.file).stem}.qasm")
     inputs = [*task.sources, *filter(None, [arguments.start])]
     if output == arguments.report == STDOUT:
         raise BAD_OPTION.error("the circuit and the report cannot both go to standard output")
     check_outputs([path for path in (output, arguments.report) if path != STDOUT], inputs)
     if arguments.emit == "ir":
-        _check_graph_options(arguments)
+        _check_graph_options(arguments, start)
         _deliver({output: [f"{lower(task.problem)}\n"]}, inputs)
         return 0
-    compiled = _compile(task, arguments)
+    compiled = _compile(task, start, arguments)
     outputs: dict[str, Iterable[str]] = {output: compiled.pieces(arguments.format, arguments.flat)}
     if arguments.report:
         outputs[arguments.report] = [compiled.report_text()]
     _deliver(outputs, inputs)
-    lines = [f"note: {note}" for note in compiled.notes]
-    lines.append(printable(compiled.summary if output == STDOUT else f"wrote {output}: {compiled.summary}"))
-    print(*lines, *filter(None, [compiled.forecast]), sep="\n", file=sys.stderr)
+    show_notes(compiled.notes)
+    summary = compiled.summary if output == STDOUT else f"wrote {printable(output)}: {compiled.summary}"
+    print(summary, *filter(None, [compiled.forecast]), sep="\n", file=sys.stderr)
     return 0
 
 
-def _compile(task: Task, arguments: Namespace) -> Compiled:
-    start = None
-    if arguments.start:
-        from qnnc.model.model import Model
+def _started(task: Task, arguments: Namespace) -> tuple[Task, Trained | None]:
+    """With a radius, a start narrows the search; without, it gives the weights of --emit network."""
+    if not arguments.start:
+        if arguments.radius is not None:
+            raise BAD_OPTION.error("--radius is measured from a model's weights", "name the model with --start")
+        return task, None
+    from qnnc.model.model import Model
+    from qnnc.model.start import around
 
-        start = Model.load(arguments.start)
+    model = Model.load(arguments.start)
+    return (task, model) if arguments.radius is None else (around(task, model, arguments.radius), None)
+
+
+def _compile(task: Task, start: Trained | None, arguments: Namespace) -> Compiled:
     options = {
         name: getattr(arguments, name) for name in ("optimize", "max_qubits", "controlled", "precision", "device")
     }
@@ -76,8 +86,8 @@ def _compile(task: Task, arguments: Namespace) -> Compiled:
         return compile(task, emit=arguments.emit, start=start, executor=executor, progress=progress, **options)
 
 
-def _check_graph_options(arguments: Namespace) -> None:
-    for option in ("report", "controlled", "precision", "start", "device"):
+def _check_graph_options(arguments: Namespace, start: Trained | None) -> None:
+    for option in ("report", "controlled", "precision", "device", *["start"] * bool(start)):
         if getattr(arguments, option):
             raise BAD_OPTION.error(f"--{option} is for circuits, and --emit ir prints the graph that comes before them")
 
