@@ -31,6 +31,9 @@ class Builder:
 
     def __init__(self, inputs: Sequence[str], nodes: dict[int, Node] | None = None, given: Iterable[int] = ()) -> None:
         """The input literals that are `given` are taken to be true."""
+        # Whether a threshold that equals one bit of a weight becomes that bit. While only a unit's own thresholds read
+        # its words, a strategy is free to change their qubits.
+        self.bare_bits = False
         self._given = {literal ^ flip: TRUE ^ flip for literal in given for flip in (0, 1)}
         self.inputs, self.nodes = tuple(inputs), dict(nodes or {})
         self._next = max(self.nodes, default=len(inputs) - 1) + 1
@@ -66,10 +69,9 @@ class Builder:
         form = of_threshold(node)
         if not form.low < form.bound <= form.high:
             return TRUE if form.bound <= form.low else FALSE
-        first = form.bits[0]
-        # A lone bit of a weight stays a node, so that only a unit's own thresholds ever read its words.
-        if len(form.bits) == 1 and first.literal >> 1 in node.gates:
-            return first.literal ^ first.negated
+        first, decider = form.bits[0], form.decider()
+        if decider and decider.gate == TRUE and (self.bare_bits or decider.literal >> 1 in node.gates):
+            return decider.literal ^ decider.negated
         return self._add(node, (form.complement() if first.negated else form).clipped(), first.negated)
 
     def all_of(self, literals: Iterable[int]) -> int:

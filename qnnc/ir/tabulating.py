@@ -42,6 +42,7 @@ def _gates(nodes: Iterable[Node]) -> list[int]:
 class _Tables:
     def __init__(self, graph: Graph) -> None:
         self.graph, self.builder = graph, Builder(graph.inputs, graph.nodes)
+        self.builder.bare_bits = True
         self.replaced: dict[int, int] = {}
         self._entries: dict[Hashable, list[int]] = {}
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from qnnc.ir.graph import FALSE, TRUE
+from qnnc.reversible.products import Products
 from qnnc.reversible.tape import Tape
 
 
@@ -25,9 +26,15 @@ class Heap:
     """constant + sum(coefficient * literal), modulo 2**width. The `spent` qubits are read by nothing later."""
 
     def __init__(
-        self, tape: Tape, terms: Iterable[tuple[int, int]], constant: int, width: int, spent: Iterable[int] = ()
+        self,
+        tape: Tape,
+        terms: Iterable[tuple[int, int]],
+        constant: int,
+        width: int,
+        spent: Iterable[int] = (),
+        products: Products | None = None,
     ) -> None:
-        self._tape = tape
+        self._tape, self._products = tape, products or Products(tape)
         self._columns: list[list[int]] = [[] for _ in range(width + 1)]
         for coefficient, literal in terms:
             if literal < 0:
@@ -52,8 +59,10 @@ class Heap:
         """Write the sum's highest bit to the fresh qubit `out`, which no step reads. Returns its literal."""
         for place in range(self._width - 1):
             self._reduce(place, False, out if place == self._width - 2 else None)
-        column = [literal for literal in self._column(self._width - 1) if literal >> 1 != out]
-        self._tape.xor(out, *(literal & ~1 for literal in column))
+        for literal in self._columns[self._width - 1]:
+            if literal >> 1 != out:
+                self._tape.xor(out, self._products.fetch(literal) & ~1)
+                self._products.release()
         return 2 * out ^ sum(self._columns[self._width - 1], self._constant >> self._width - 1) & 1
 
     def _column(self, place: int) -> list[int]:
@@ -68,20 +77,32 @@ class Heap:
             self._spent.discard(column[0] >> 1)
             carries.append(column[0])
             column[0], one = column[0] ^ 1, 0
-        kept = deque(literal for literal in column if literal >> 1 not in self._spent)
+        # Every other column runs backwards, so that it starts with the gates whose products were made last.
+        kept = deque(literal for literal in column[:: -1 if place % 2 else 1] if literal >> 1 not in self._spent)
         spent = deque(literal for literal in column if literal >> 1 in self._spent)
         fresh = 1
         while (size := len(kept) + len(spent)) > 1:
+            if not spent and (promised := [each for each in kept if self._products.is_promise(each)]):
+                kept.remove(promised[-1])
+                spent.append(self._products.fetch(promised[-1], for_good=True))
+                self._spent.add(spent[0] >> 1)
             changed = (spent or kept).popleft()
-            a = (kept or spent).popleft()
-            b = (kept or spent).popleft() if size % 2 else FALSE ^ one
-            # Under Clifford+T a second AND on one qubit could not be erased by measurement.
-            direct = out is not None and (fresh or not self._tape.clifford_t)
-            carry = out if direct and out is not None else self._tape.take()
-            spent.append(self._adder(a, b, changed, carry, fresh if direct else 1, wanted or size > 3))
-            fresh &= not direct
-            self._spent.add(carry)
-            carries.append(2 * carry)
+            a = self._products.fetch((kept or spent).popleft())
+            b = self._products.fetch((kept or spent).popleft()) if size % 2 else FALSE ^ one
+            summed, all_spent = wanted or size > 3, {changed >> 1, a >> 1, b >> 1} <= self._spent
+            # Under Clifford+T only the first AND on a qubit can be erased by measurement.
+            if out is not None and (fresh or not self._tape.clifford_t):
+                spent.append(self._adder(a, b, changed, out, fresh, summed))
+                carries.append(2 * out)
+                fresh = 0
+            elif all_spent and not summed and not self._tape.clifford_t:
+                self._tape.product(a >> 1, [self._parity([b, a])], [self._parity([changed, a])], fresh=0)
+                carries.append(a)
+            else:
+                self._spent.add(carry := self._tape.take())
+                spent.append(self._adder(a, b, changed, carry, 1, summed))
+                carries.append(2 * carry)
+            self._products.release()
             one &= size % 2
         return (kept or spent or [FALSE ^ one])[0]
 

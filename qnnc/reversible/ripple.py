@@ -41,7 +41,7 @@ def accumulate(
     mixes: dict[int, tuple[int, tuple[_Addend, ...]]] = {constant % size: (0, ())}
     for factor, bits in words:
         for place, sign in signed_digits(factor):
-            if place < len(register):
+            if bits and place < len(register):
                 forms = [
                     _Addend((*bits[:-1], bits[-1] ^ signed), place, sign, signed, carry)
                     for signed in (0, 1)

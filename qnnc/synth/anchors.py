@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,23 +13,37 @@ from qnnc.synth.tours import digit_counts
 
 _WIDEST_SPACING = 5
 _SWEEPS = 3
+_ROWS_PRICED = 1200  # over all the grids whose true cost is worked out
+_PROMISING = 1.4  # times the least rough cost
+
+Matrix: TypeAlias = NDArray[np.int64]
+Anchors: TypeAlias = list[tuple[int, ...]]
 
 
-def anchorings(factors: NDArray[np.int64], widths: Sequence[int]) -> list[list[tuple[int, ...]]]:
-    """A few promising choices of an anchor for each row."""
+def best_anchors(factors: Matrix, widths: Sequence[int], cost: Callable[[Anchors], float]) -> Anchors:
+    """An anchor for each row. A rough cost finds promising grids, and the true `cost` refines the best of them."""
     tops = (1 << np.array(widths)) - 1
     choices = [_offset_choices(column) for column in factors.T]
-    starts = [
-        np.zeros_like(factors),
-        *(np.stack([_offsets(column, gap, 0) for column in factors.T], 1) for gap in (2, 3)),
-    ]
-    found = {}
-    for offsets in starts[:1] + [_improved(factors, start, choices, tops) for start in starts]:
-        found[offsets.tobytes()] = list(map(tuple, (factors - offsets).tolist()))
-    return list(found.values())
+    known: dict[bytes, float] = {}
+
+    def rough(offsets: Matrix) -> float:
+        return _rough_cost(factors, offsets, tops)
+
+    def true(offsets: Matrix) -> float:
+        if offsets.tobytes() not in known:
+            if len(known) > len(starts) and (len(known) * len(factors) > _ROWS_PRICED or rough(offsets) > promising):
+                return math.inf
+            known[offsets.tobytes()] = cost(list(map(tuple, (factors - offsets).tolist())))
+        return known[offsets.tobytes()]
+
+    starts = [np.stack([_offsets(column, spacing, 0) for column in factors.T], 1) for spacing in (1, 2, 3)]
+    found = [_improved(start, choices, rough) for start in starts]
+    promising = _PROMISING * min(map(rough, found))
+    best = min((_improved(start, choices, true) for start in sorted([*found, starts[0]], key=true)), key=true)
+    return list(map(tuple, (factors - best).tolist()))
 
 
-def _offsets(column: NDArray[np.int64], spacing: int, phase: int) -> NDArray[np.int64]:
+def _offsets(column: Matrix, spacing: int, phase: int) -> Matrix:
     above = column - column.min()
     step = int(np.gcd.reduce(above))
     if not step:
@@ -36,33 +52,29 @@ def _offsets(column: NDArray[np.int64], spacing: int, phase: int) -> NDArray[np.
     return np.asarray(((above // step + phase) % spacing - (spacing - 1) // 2) * step, np.int64)
 
 
-def _offset_choices(column: NDArray[np.int64]) -> list[NDArray[np.int64]]:
+def _offset_choices(column: Matrix) -> list[Matrix]:
     grids = [_offsets(column, spacing, phase) for spacing in range(1, _WIDEST_SPACING + 1) for phase in range(spacing)]
     whole = [column, column - int(np.median(column))]
     return list({offsets.tobytes(): offsets for offsets in grids + whole}.values())
 
 
-def _improved(
-    factors: NDArray[np.int64],
-    offsets: NDArray[np.int64],
-    choices: list[list[NDArray[np.int64]]],
-    tops: NDArray[np.int64],
-) -> NDArray[np.int64]:
-    best = _rough_cost(factors, offsets, tops)
+def _improved(offsets: Matrix, choices: list[list[Matrix]], cost_of: Callable[[Matrix], float]) -> Matrix:
+    """Change one word's grid at a time."""
+    best = cost_of(offsets)
     for _ in range(_SWEEPS):
         before = best
         for word, columns in enumerate(choices):
             for column in columns:
                 trial = offsets.copy()
                 trial[:, word] = column
-                if (cost := _rough_cost(factors, trial, tops)) < best:
+                if (cost := cost_of(trial)) < best:
                     best, offsets = cost, trial
         if best == before:
             break
     return offsets
 
 
-def _rough_cost(factors: NDArray[np.int64], offsets: NDArray[np.int64], tops: NDArray[np.int64]) -> int:
+def _rough_cost(factors: Matrix, offsets: Matrix, tops: Matrix) -> int:
     """In adders: a chain for each row, a sum for each offset of several digits, and a wider one for each anchor."""
     # Any odd multipliers do for telling rows apart; a collision only blurs an estimate.
     mixer = np.cumprod(np.full(len(tops), 0x9E3779B97F4A7C1, np.int64))

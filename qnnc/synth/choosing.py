@@ -154,7 +154,9 @@ def _recipes(outline: Outline, objective: Objective, thorough: bool) -> Iterator
     tabled = any(isinstance(node, Select) for node in outline.graph.nodes.values())
     firsts = [rest] + [Recipe(walkers=walkable)] * (walkable > 0)
     if thorough:
-        firsts += [Recipe(), Recipe("shared"), Recipe("shared", walkable if tabled else 0)]
+        firsts += [Recipe()] + [Recipe("shared"), Recipe("shared", walkable if tabled else 0)] * (
+            objective != "balanced"
+        )
         firsts += [rest._replace(walkers=walkers) for walkers in range(1, min(walkable, 4))]
         firsts += [first._replace(trimmed=True) for first in firsts if first.walkers and outline.trimmed[1]]
     lookups = ["polynomials in place", "polynomials" if unitary else "multiplexers"] + ["multiplexers"] * thorough

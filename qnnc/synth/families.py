@@ -44,6 +44,22 @@ class Family:
         """The bits that each row's sum needs."""
         return {signal: signed_width(*row.span(self.widths)) for signal, row in self.rows.items()}
 
+    def halved(self) -> Family:
+        """The same thresholds on sums a bit shorter, where only one word ever has an odd factor.
+
+        The sum's lowest bit is then that word's lowest, and rounding it away is linear.
+        """
+        odd = {index for row in self.rows.values() for index, factor in enumerate(row.factors) if factor & 1}
+        if len(odd) != 1 or len({row.factors[min(odd)] for row in self.rows.values()}) == 1:
+            return self
+        index, rows = min(odd), {}
+        for signal, (factors, constant) in self.rows.items():
+            halves = [factor // 2 for factor in factors]
+            halves[index : index + 1] = (factors[index] + constant % 2) // 2, factors[index]
+            rows[signal] = Row(tuple(halves), constant // 2)
+        bits = self.words[index].bits
+        return Family(self.unit, (*self.words[:index], Word(bits[:1]), Word(bits[1:]), *self.words[index + 1 :]), rows)
+
     def without(self, signals: Container[int]) -> Family:
         return Family(
             self.unit, self.words, {signal: row for signal, row in self.rows.items() if signal not in signals}

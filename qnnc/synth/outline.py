@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -66,7 +67,13 @@ class Outline:
     def self_contained(self) -> list[Family]:
         """Families whose words nothing else reads, so that their qubits may be changed."""
         gated = {node.unit for node in self.thresholds.values() if node.gates}
-        return [family for family in self.families if family.unit not in gated and len(family.rows) > 1]
+        late = (self.graph.nodes[signal] for signal in chain(self.tables, *(group.nodes for group in self.rows)))
+        read = {each for node in late for each in (node.gates if isinstance(node, Threshold) else node.operands)}
+        return [
+            family
+            for family in self.families
+            if family.unit not in gated and len(family.rows) > 1 and read.isdisjoint(family.operands)
+        ]
 
     @cached_property
     def walkable(self) -> list[Family]:
@@ -75,7 +82,9 @@ class Outline:
         for group in self.rows:
             units = Counter(self.thresholds[signal].unit for signal in group.nodes if signal in self.thresholds)
             barred.update(unit for unit, times in units.items() if times > 1)
-        return [family for family in self.self_contained if family.unit not in barred and family.has_small_factors]
+        return [
+            family.halved() for family in self.self_contained if family.unit not in barred and family.has_small_factors
+        ]
 
     @cached_property
     def toured(self) -> list[Group]:

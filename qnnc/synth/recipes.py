@@ -99,10 +99,10 @@ class _Cook:
     def _shared_work(self, apart: set[int]) -> list[Item]:
         """What must be ready before the first row. The thresholds that are `apart` are left out of any walk."""
         outline, recipe, items = self._outline, self._recipe, []
-        walking = outline.walkable[: recipe.walkers]
+        walking = {family.unit: family for family in outline.walkable[: recipe.walkers]}
         for family in outline.families:
-            if family in walking:
-                if (rest := family.without(apart)).rows:
+            if family.unit in walking:
+                if (rest := walking[family.unit].without(apart)).rows:
                     self._walkers |= dict.fromkeys(rest.rows, Walker(self._catalog, rest, self._names))
                 continue
             if recipe.sums == "chained" and family in outline.self_contained:

@@ -18,7 +18,7 @@ from qnnc.ir.graph import TRUE
 from qnnc.ir.inequality import Inequality, from_terms
 from qnnc.reversible.adders import Heap, clamped, signed_digits
 from qnnc.reversible.tape import Tape
-from qnnc.synth.anchors import anchorings
+from qnnc.synth.anchors import best_anchors
 from qnnc.synth.families import Family, Row, signed_width, split_words
 from qnnc.synth.thresholds import threshold_ways
 from qnnc.synth.tours import distances, tour
@@ -171,8 +171,9 @@ class Sharer:
         """The item that makes the sums, and an item for each of the family's thresholds."""
         shape = _Shape(family.widths, tuple(word.offset for word in family.words), tuple(family.rows.values()))
         if shape not in self._known:
-            choices = anchorings(np.array([row.factors for row in shape.rows]), shape.widths)
-            self._known[shape] = min((self._sharing(shape, anchors) for anchors in choices), key=lambda each: each.cost)
+            factors = np.array([row.factors for row in shape.rows])
+            anchors = best_anchors(factors, shape.widths, lambda anchors: self._sharing(shape, anchors).cost)
+            self._known[shape] = self._sharing(shape, anchors)
         _, sums, rows = self._known[shape]
         made = tuple(next(names) for _ in range(sums.ways[0].held))
         named = family.operands + made

@@ -9,6 +9,7 @@ from qnnc.ir.graph import TRUE
 from qnnc.ir.inequality import Bit, Inequality
 from qnnc.reversible.adders import Heap
 from qnnc.reversible.lowering import Lowerer
+from qnnc.reversible.products import Products
 from qnnc.reversible.ripple import accumulate
 from qnnc.reversible.steps import Term, TopBit
 from qnnc.reversible.tape import Tape
@@ -24,7 +25,7 @@ def threshold_ways(catalog: Catalog, forms: tuple[Inequality, ...], operands: in
 
     def make() -> Iterator[Way]:
         for form in forms:
-            yield from catalog.kept_and_cleaned(partial(_by_heap, form, spent), operands)
+            yield from _heap_ways(catalog, form, operands, spent)
             if catalog.clifford_t:
                 yield from catalog.kept_and_cleaned(partial(_by_register, form), operands)
         for form in forms if not catalog.clifford_t else ():
@@ -83,12 +84,30 @@ def _literal(tape: Tape, bit: Bit, signed: bool, operands: Sequence[int]) -> int
     return 2 * qubit ^ bit.negated
 
 
-def _by_heap(form: Inequality, spent: bool, tape: Tape, operands: Sequence[int]) -> list[int]:
-    out = tape.take()
-    literals = [_literal(tape, bit, form.signed, operands) for bit in form.bits]
-    changeable = [literal >> 1 for literal in literals if spent or literal >> 1 > out]
+def _heap_ways(catalog: Catalog, form: Inequality, operands: int, spent: bool) -> Iterator[Way]:
+    anded = not form.signed and any(bit.gate != TRUE for bit in form.bits)
+    for thrift in range(3 if anded else 1):
+        yield catalog.priced(partial(_by_heap, form, thrift, spent), operands)
+        # What is undone at once may also work in its operands' own qubits.
+        yield catalog.kept_and_cleaned(partial(_by_heap, form, thrift, True), operands)[1]
+
+
+def _by_heap(form: Inequality, thrift: int, spent: bool, tape: Tape, operands: Sequence[int]) -> list[int]:
+    out, products = tape.take(), Products(tape, thrift)
+    literals = [
+        products.promise(bound_to(bit.literal, operands), bound_to(bit.gate, operands)) ^ bit.negated
+        if thrift and bit.gate != TRUE
+        else _literal(tape, bit, form.signed, operands)
+        for bit in form.bits
+    ]
+    factors = {bound_to(each, operands) >> 1 for bit in form.bits if bit.gate != TRUE for each in bit[:2]}
+    changeable = [
+        qubit
+        for qubit in (literal >> 1 for literal in literals if not products.is_promise(literal))
+        if qubit > out or (spent and qubit not in factors)
+    ]
     terms = zip(form.weights, literals, strict=True)
-    return [Heap(tape, terms, (1 << form.position) - form.bound, form.position + 1, changeable).top_bit(out)]
+    return [Heap(tape, terms, (1 << form.position) - form.bound, form.position + 1, changeable, products).top_bit(out)]
 
 
 def _by_register(form: Inequality, tape: Tape, operands: Sequence[int]) -> list[int]:

@@ -33,7 +33,9 @@ class Walker:
         self._catalog, self._family = catalog, family
         rows, widths = list(family.rows.values()), family.widths
         steady = [
-            i for i, factor in enumerate(rows[0].factors) if factor and all(row.factors[i] == factor for row in rows)
+            i
+            for i, factor in enumerate(rows[0].factors)
+            if factor and widths[i] and all(row.factors[i] == factor for row in rows)
         ]
         host = max(steady, key=widths.__getitem__, default=None)
         factors = tuple(factor * (i == host) for i, factor in enumerate(rows[0].factors))
