@@ -84,7 +84,7 @@ def frontier(problem: Problem, objective: Objective = "cx", reserved: int = 0) -
 
 
 def _built(plan: Plan, graph: Graph, clifford_t: bool) -> Computation:
-    return finish(plan.schedule, plan.choice, len(graph.inputs), clifford_t, plan.strategy, FALSE not in graph.results)
+    return finish(plan.schedule, plan.choice, len(graph.inputs), clifford_t, plan.strategy)
 
 
 def _depth(computation: Computation) -> int:
@@ -101,7 +101,15 @@ def _plans(graph: Graph, objective: Objective, limit: int | None, laptop: int) -
     """The plans worth choosing among, narrowest first."""
     inputs, kitchen = len(graph.inputs), Kitchen(objective == "t")
     if not graph.results or FALSE in graph.results:
-        return [Plan(inputs, 0, "the goal does not depend on the weights", Schedule([], [], 0), Choice(0, 0, 0))]
+        return [
+            Plan(
+                inputs,
+                0,
+                "the goal does not depend on the weights",
+                Schedule([], None if graph.results else [], 0),
+                Choice(0, 0, 0),
+            )
+        ]
     outlines = {"": Outline(graph)}
     for name, whole_rows in ((", a table for each node", False), (", a table for each class", True)):
         tabled = tabulate(graph, whole_rows)

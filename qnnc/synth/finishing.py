@@ -12,9 +12,7 @@ from qnnc.synth.computation import Computation, Section
 from qnnc.synth.scheduling import Choice, Schedule
 
 
-def finish(
-    schedule: Schedule, choice: Choice, inputs: int, clifford_t: bool, strategy: str, possible: bool
-) -> Computation:
+def finish(schedule: Schedule, choice: Choice, inputs: int, clifford_t: bool, strategy: str) -> Computation:
     qubits = inputs + choice.ancillas
     tape = Tape(inputs, clifford_t, first_virtual=qubits)
     results = schedule.record(choice, tape)
@@ -38,7 +36,7 @@ def finish(
         tape.steps,
         compute,
         uncompute[::-1],
-        tuple(results) if possible else None,
+        results,
         spare,
         strategy,
         clifford_t,

@@ -64,7 +64,7 @@ def _through(items: Sequence[Item], after: Costs, times: int = 1) -> list[Costs]
 @dataclass(frozen=True, eq=False)
 class Schedule:
     jobs: Sequence[Job]
-    results: Sequence[int]  # literals on names
+    results: Sequence[int] | None  # literals on names. None stands for a goal that nothing meets
     copy_cost: float  # of taking one export out of a body
 
     def choices(self, wide: bool) -> list[Choice]:
@@ -118,7 +118,7 @@ class Schedule:
     def _may_stand(self, index: int) -> bool:
         return self.jobs[index].may_stand and index >= len(self.jobs) - _KEPT_JOBS
 
-    def record(self, choice: Choice, tape: Tape) -> list[int]:
+    def record(self, choice: Choice, tape: Tape) -> tuple[int, ...] | None:
         """Write the steps. Returns the results' literals."""
         limit, literals = tape.top + choice.ancillas, {qubit: 2 * qubit for qubit in range(tape.top)}
         costs = self._costs(choice.ancillas) if choice.standing is None else None
@@ -159,4 +159,4 @@ class Schedule:
                 literals[name] = 2 * copy ^ literals[name] & 1
             tape.undo(first, last)
             tape.top = top
-        return [literals[literal >> 1] ^ literal & 1 for literal in self.results]
+        return None if self.results is None else tuple(literals[each >> 1] ^ each & 1 for each in self.results)
