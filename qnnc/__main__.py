@@ -1,3 +1,4 @@
-from qnnc.cli.main import main
+from qnnc.cli.main import start
 
-raise SystemExit(main())
+if __name__ == "__main__":
+    raise SystemExit(start())

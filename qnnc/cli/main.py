@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import argparse
+import atexit
+import gc
 import importlib
+import io
 import json
 import os
 import sys
@@ -43,6 +46,17 @@ def build_parser(chosen: Sequence[str]) -> argparse.ArgumentParser:
             module.add_arguments(command)
             command.set_defaults(command=module.run)
     return parser
+
+
+def start() -> int:
+    """The `qnnc` command: `main`, in a process of its own."""
+    # A command is short and makes few cycles, and its matrices are too small for threads to pay for their start.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    return main()
 
 
 def main(argv: Sequence[str] | None = None) -> int:
