@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -62,10 +63,12 @@ def refuse_similar(column: Column) -> None:
         return
     merged = merge_similar(column).cells
     row = int(np.argmax(merged != column.cells))
+    is_accent = unicodedata.normalize("NFC", texts[codes[row]]) == unicodedata.normalize("NFC", merged[row])
+    difference = "how their accents are stored" if is_accent else "letter case or spaces"
     raise column.error(
         SIMILAR_LABELS,
         row,
-        f"{quoted(texts[codes[row]])} and {quoted(merged[row])} differ only in letter case or spaces",
+        f"{quoted(texts[codes[row]])} and {quoted(merged[row])} differ only in {difference}",
         "correct the file, or add `labels merge` (they are one) or `labels distinct` (they are two) to the data set",
     )
 

@@ -3,53 +3,22 @@
 from __future__ import annotations
 
 import itertools
-import math
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from qnnc.data.errors import NOT_A_NUMBER
 from qnnc.data.marks import plain_cells
+from qnnc.data.numbers import WIDEST_PLAIN, Numbers, read_plain
 from qnnc.data.table import MISSING, Cells, Indices, Table
 from qnnc.diagnostics import Code, QnncError, quoted
-from qnnc.syntax.numbers import check_size, parse_ratio
+from qnnc.syntax.numbers import parse_ratio
 
-SAFE = 1 << 62
-INT64_DIGITS = 18
-
-
-@dataclass(frozen=True, eq=False)
-class Numbers:
-    """Exact values, `numerators / scale`."""
-
-    numerators: NDArray[Any]  # int64, or Python integers where those would overflow
-    scale: int
-
-    def affine(self, factor: int, offset: int = 0) -> NDArray[Any]:
-        """`numerators * factor + offset`, without overflow."""
-        fits = max(1, _largest(self.numerators)) * max(1, abs(factor)) + abs(offset) < SAFE
-        return np.asarray(self.numerators.astype(np.int64 if fits else object, copy=False) * factor + offset)
-
-    def reduced(self) -> Numbers:
-        common = math.gcd(self.scale, int(np.gcd.reduce(self.numerators)))
-        numerators = (self.numerators if common < SAFE else self.numerators.astype(object)) // common
-        return Numbers(narrowed(numerators), self.scale // common)
-
-    def extremes(self) -> tuple[Fraction, Fraction]:
-        return Fraction(int(self.numerators.min()), self.scale), Fraction(int(self.numerators.max()), self.scale)
-
-
-def narrowed(whole: NDArray[Any]) -> NDArray[Any]:
-    return whole.astype(np.int64, copy=False) if _largest(whole) < SAFE else whole
-
-
-def _largest(whole: NDArray[Any]) -> int:
-    return max(int(whole.max(initial=0)), -int(whole.min(initial=0)))
+_MISSING_INITIALS = [ord(mark[0]) if mark else 0 for mark in MISSING]
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,8 +48,9 @@ class Column:
 
     @cached_property
     def missing(self) -> NDArray[np.bool_]:
-        marks = frozenset(MISSING)
-        return np.fromiter(map(marks.__contains__, self.cells.tolist()), bool, len(self.cells))
+        found = np.isin(self.cells.astype("U1").view(np.uint32), _MISSING_INITIALS)
+        found[found] = list(map(frozenset(MISSING).__contains__, self.cells[found].tolist()))
+        return found
 
     @cached_property
     def labels(self) -> tuple[list[str], Indices]:
@@ -91,29 +61,29 @@ class Column:
 
     @cached_property
     def numbers(self) -> Numbers:
-        """Short plain decimals are read all at once, and the rest one by one."""
-        unsigned = np.strings.lstrip(self.cells, "+-")
-        digits = np.strings.replace(unsigned, ".", "", 1)
-        length, point = np.strings.str_len(unsigned), np.strings.find(unsigned, ".")
-        plain = np.strings.isdecimal(digits) & (length <= INT64_DIGITS) & (np.strings.str_len(self.cells) <= length + 1)
-        digits[~plain] = "0"
-        whole = digits.astype(np.int64) * np.where(np.strings.startswith(self.cells, "-"), -1, 1)
-        scales = 10 ** np.where(plain & (point >= 0), length - point - 1, 0).astype(np.int64)
+        whole, which, plain = read_plain(self.cells)
+        denominators = {10**places: places for places in range(WIDEST_PLAIN)}
         if len(others := np.flatnonzero(~plain)):
-            whole, scales = whole.astype(object), scales.astype(object)
             ratios = list(map(self._ratio, others.tolist(), self.cells[others].tolist()))
-            whole[others], scales[others] = np.array(ratios, object).T
-        scale = 1
-        for each in set(scales.tolist()):
-            check_size((scale := math.lcm(scale, each)) // 10)
-        factors = scale // scales
-        if _largest(whole) * _largest(factors) >= SAFE:
             whole = whole.astype(object)
-        return Numbers(narrowed(whole * factors), scale)
+            whole[others] = [numerator for numerator, _ in ratios]
+            which[others] = [denominators.setdefault(denominator, len(denominators)) for _, denominator in ratios]
+        return Numbers.of(whole, list(denominators), which)
 
     @cached_property
     def is_numeric(self) -> bool:
-        return all(map(self._parse, self.labels[0]))
+        if len(self.cells) and not self._parse(self.cells[0]):
+            return False
+        return all(map(self._parse, self.cells[~read_plain(self.cells)[2]].tolist()))
+
+    @cached_property
+    def is_measurement(self) -> bool:
+        """Numbers in nearly every row. The rest are then slips, not labels, and `numbers` will name the first."""
+        if self.is_numeric:
+            return True
+        texts, codes = self.labels
+        is_word = np.array([not self._parse(text) and text.lstrip("-") != "inf" for text in texts])
+        return int(is_word[codes].sum()) <= max(len(codes) // 10, min(2, len(codes) // 4))
 
     def number_in(self, text: str) -> Fraction | None:
         ratio = self._parse(text)

@@ -88,5 +88,7 @@ def _support(lines: list[str], separator: str) -> int:
         rows = [[] if any(map(_NOT_ONE_CELL.fullmatch, row)) else row for row in rows]
     widths = Counter(len(row) for row in rows if len(row) > 1)
     most = max(widths.values(), default=0)
+    if separator == SPACES and widths[2] == most < len(rows) and not re.search(r"\d", "".join(lines)):
+        return 0  # one column of labels, some of two words
     # In a file of one column, a few lines may hold a separator by chance.
     return most if 2 * most > len(rows) or (rows and widths[len(rows[-1])] == most > 1) else 0

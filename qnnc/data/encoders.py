@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qnnc.data.categories import categories_of, label_matches, number_rows
-from qnnc.data.column import Column, Numbers, narrowed
+from qnnc.data.column import Column
 from qnnc.data.errors import UNSEEN_CATEGORY
+from qnnc.data.numbers import Numbers, floor_divided
 from qnnc.data.table import Indices
 from qnnc.diagnostics import did_you_mean, quoted
 from qnnc.syntax.numbers import format_number
@@ -60,7 +61,7 @@ class Unit(Encoder):
 
     @classmethod
     def fit(cls, column: Column, **options: object) -> Self:
-        low, high = column.numbers.extremes()
+        low, high = column.numbers.extremes
         return super().fit(column, low=low, high=high, **options)
 
     def encode(self, column: Column) -> list[Numbers]:
@@ -75,7 +76,7 @@ class Unit(Encoder):
             return [Numbers(numbers.affine(factor, offset), scale).reduced()]
         steps = (1 << self.bits) - 1
         doubled = numbers.affine(2 * steps * factor, 2 * steps * offset + scale)
-        return [Numbers(narrowed(doubled // np.array(2 * scale, None if scale < 1 << 61 else object)), steps)]
+        return [Numbers(floor_divided(doubled, 2 * scale), steps)]
 
 
 @dataclass(frozen=True)
@@ -178,10 +179,12 @@ def suggest_encoder(column: Column, is_target: bool) -> type[Encoder]:
     """What suits a column, where nobody has chosen."""
     known = column.take(~column.missing)
     as_they_stand = (0, 1) if is_target else (-1, 0, 1)
-    if all(known.number_in(text) in as_they_stand for text in known.labels[0]):
-        return Plain
-    if known.is_numeric and not is_target:
-        return Unit
+    if known.is_numeric or (known.is_measurement and not is_target):
+        numbers = known.numbers.reduced()
+        if numbers.scale == 1 and np.isin(numbers.numerators, as_they_stand).all():
+            return Plain
+        if not is_target:
+            return Unit
     return Binary if len(categories_of(known)) <= 2 else OneHot
 
 

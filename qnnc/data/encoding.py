@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from qnnc.data.column import Column
 from qnnc.data.encoders import Encoder, Plain
 from qnnc.data.errors import NOT_A_BIT
-from qnnc.data.matching import match_columns
+from qnnc.data.matching import match_columns, renamed
 from qnnc.data.missing import complete_rows, missing_notes
 from qnnc.data.reading import read_array, read_file
 from qnnc.data.rows import Rows, group_rows
@@ -43,6 +43,7 @@ class Encoding:
     fills: Mapping[str, str] = field(default_factory=dict)  # by column, the text that stands for a missing cell
     drop_missing: bool = False
     decimal: str = ""
+    header: tuple[str, ...] = ()  # the training file's own names, where the program gave others
 
     @classmethod
     def bare(cls, inputs: int, outputs: int) -> Encoding:
@@ -70,7 +71,8 @@ class Encoding:
         wanted = inputs + targets if with_targets else inputs
         is_file = isinstance(source, str | os.PathLike)
         grid = read_file(source, wanted) if is_file else read_array(source)
-        table = match_columns(replace(grid, decimal=self.decimal), self.columns, inputs, targets, wanted, is_file)
+        grid = renamed(replace(grid, decimal=self.decimal), self.header, self.columns, wanted)
+        table = match_columns(grid, self.columns, inputs, targets, wanted, is_file)
         columns = {name: Column.of(table, table.index(name)) for name in wanted}
         way_on = "fill it in, or train with `missing drop` or `missing fill(...)` in the data set"
         complete = complete_rows(columns, self.fills, self.drop_missing, way_on)
@@ -116,6 +118,7 @@ class Encoding:
             "fills": dict(self.fills),
             "drop_missing": self.drop_missing,
             "decimal": self.decimal,
+            **({"header": list(self.header)} if self.header else {}),
         }
 
     @classmethod

@@ -59,7 +59,7 @@ def header_evidence(grid: Table, names: Sequence[str] = ()) -> str:
         return f"{quoted(next(filter(None, texts)))} stands above a column of numbers"
     if len(columns) > 3 and [column[0] for column in columns] == list(map(str, range(len(columns)))):
         return "it numbers the columns"
-    repeating = [column for column in columns if 3 * len(set(column[1:])) <= len(column) - 1]
+    repeating = [column for column in columns if 3 * max(2, len(set(column[1:]))) < len(column)]
     labelled = [column for column in repeating if not _NUMERIC.fullmatch(column[0])]
     if labelled and all(column[0] in alone for column in (repeating if len(labelled) > 1 else columns)):
         return "none of its cells comes again in its column"
@@ -119,19 +119,18 @@ def with_names(grid: Table, names: Sequence[str], header: bool | None) -> Table:
     if grid.names and not header:
         raise HAS_HEADER.error(f"{grid.source} names its own columns", "remove `columns`, or add `header true`")
     table = grid if grid.names else without_header(grid)
-    if header and not grid.names:
-        table = table.from_row(1)
-    elif header is None and (evidence := header_evidence(table, names)):
+    if header is None and (evidence := header_evidence(table, names)):
         raise HAS_HEADER.error(
             f"`columns` says that {grid.source} has no header, but line {table.lines[0]} looks like one: {evidence}",
             "remove `columns` to use the file's names; or add `header true` to skip it, `header false` if it is data",
             table.place(0),
         )
-    table.require_rows()
     if table.width != len(names) and (table := trimmed(table)).width != len(names):
         message = f"`columns` names {counted(len(names), 'column')}, but {grid.source} has {table.width}"
         raise RAGGED_ROW.error(message, "name every column of the file, in order")
-    return replace(table, names=tuple(names))
+    if header and not grid.names:
+        table = replace(table.from_row(1), names=tuple(table.cells[0].tolist()))
+    return replace(table, names=tuple(names), header=table.names)
 
 
 def _short(grid: Table, row: int) -> bool:

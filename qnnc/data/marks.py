@@ -22,9 +22,17 @@ _NUMBER = {
 def plain_cells(table: Table, index: int) -> Cells:
     """A column's cells, with a point for the decimal mark and no thousands marks."""
     cells = table.cells[:, index]
-    commas = bool((np.strings.find(cells, ",") >= 0).any())
-    if table.ratios or not (commas or _marks(cells[:SAMPLE_ROWS].tolist()) == {".", ","}):
+    if table.ratios:
         return cells
+    sample, commas = cells[:SAMPLE_ROWS].tolist(), _holds(cells, ",")
+    if not commas and (len(_marks(sample)) < 2 or _mark_of_file(table, index, commas=False) == "."):
+        return cells
+    if (
+        _marks(sample) == {","}
+        and not _holds(cells, ".")
+        and all(map(_NUMBER[","].fullmatch, set(sample) - {*MISSING}))
+    ):
+        return np.strings.replace(cells, ",", ".")
     texts = cells.tolist()
     marks = _marks(texts)
     if len(marks) > 1:
@@ -36,6 +44,10 @@ def plain_cells(table: Table, index: int) -> Cells:
         text: text.replace(_OTHER[mark], "").replace(mark, ".") for text in filter(_NUMBER[mark].fullmatch, set(texts))
     }
     return np.array(list(map(plain.get, texts, texts)), TEXT)
+
+
+def _holds(cells: Cells, mark: str) -> bool:
+    return bool((np.strings.find(cells, mark) >= 0).any())
 
 
 def _marks(texts: Iterable[str]) -> set[str]:

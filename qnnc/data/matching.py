@@ -6,8 +6,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from qnnc.data.errors import NO_HEADER, UNKNOWN_COLUMN
-from qnnc.data.header import best_header, first_table_row, header_evidence, trimmed, with_header, without_header
-from qnnc.data.table import Table
+from qnnc.data.header import (
+    SAMPLE_ROWS,
+    best_header,
+    first_table_row,
+    header_evidence,
+    trimmed,
+    with_header,
+    without_header,
+)
+from qnnc.data.table import Table, fold
 from qnnc.diagnostics import counted, listed
 
 
@@ -46,9 +54,20 @@ def match_columns(
     )
 
 
+def renamed(grid: Table, header: Sequence[str], columns: Sequence[str], wanted: Sequence[str]) -> Table:
+    """A table under the training file's own header takes the names that the program gave in its place."""
+    if not header or not len(grid):
+        return grid
+    needed = [header[columns.index(name)] for name in wanted]
+    if not (all(map(grid.matches, needed)) if grid.names else best_header(grid, needed)[1] == len(needed)):
+        return grid
+    table, given = with_header(grid, needed), dict(zip(map(fold, header), columns, strict=True))
+    return replace(table, names=tuple(given.get(fold(name), "") for name in table.names))
+
+
 def _recurs(top: Table, wanted: Sequence[str]) -> bool:
     """Whether the first row's names are only labels, as in a column `x` of the labels x and o."""
-    return all(column[0] in column[1:] for column in top.cells[:1000].T.tolist()) and len(wanted) < 3
+    return all(column[0] in column[1:] for column in top.cells[:SAMPLE_ROWS].T.tolist()) and len(wanted) < 3
 
 
 def _layouts(columns: Sequence[str], inputs: Sequence[str], targets: Sequence[str]) -> list[list[str]]:

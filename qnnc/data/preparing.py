@@ -91,7 +91,7 @@ def prepare(table: Table, recipe: Recipe) -> Prepared:
         training = _take(columns, ~held)
         notes.append(f"held out {held.sum():,} of {counted(len(held), 'row')} (seed {recipe.holdout.seed})")
     fills = {name: fill_for(training[name], rule, name in labelled) for name, rule in rules.items()}
-    encoding = Encoding(table.names, (), (), fills, recipe.drop_missing, table.decimal)
+    encoding = Encoding(table.names, (), (), fills, recipe.drop_missing, table.decimal, table.header)
     training = encoding.filled(training)
     encoders = _fit(requests, training)
     encoding = replace(encoding, inputs=encoders[: len(inputs)], targets=encoders[len(inputs) :])

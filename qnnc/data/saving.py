@@ -42,6 +42,9 @@ def encoding_fields(saved: Any) -> dict[str, Any]:
         found[side] = tuple(map(_encoder, saved[side]))
         _require({encoder.column for encoder in found[side]} <= set(found["columns"]), "columns")
     _require(not any(isinstance(encoder, Unit) for encoder in found["targets"]), "targets")
+    if "header" in saved:
+        found["header"] = _field(saved, "header", "tuple[str, ...]")
+        _require(len(found["header"]) == len(found["columns"]), "header")
     fills = saved.get("fills")
     _require(isinstance(fills, dict) and all(map(_IS["str"], fills.values())), "fills")
     _require(saved.get("decimal") in ("", ".", ","), "decimal")

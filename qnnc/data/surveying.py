@@ -36,25 +36,16 @@ def why_useless(column: Column) -> str:
     nearly_all_differ = 10 * distinct > 8 * rows and rows > 2
     if nearly_all_differ and _ID_NAME.fullmatch(column.name):
         return "looks like row names or ids"
-    if is_measurement(known):
+    if known.is_measurement:
         return "looks like row numbers or ids" if distinct == rows >= ROWS_TO_JUDGE and _counts_rows(known) else ""
     if nearly_all_differ and (rows >= ROWS_TO_JUDGE or (distinct == rows and column.position == 0)):
         return "looks like row names or ids"
     return f"has {distinct:,} different labels, too many to learn from" if distinct > MOST_LABELS else ""
 
 
-def is_measurement(known: Column) -> bool:
-    """Numbers in nearly every row. The rest are then slips, and reading the numbers will name the first."""
-    if known.is_numeric:
-        return True
-    texts, codes = known.labels
-    numeric = np.array([known.number_in(text) is not None for text in texts])
-    return bool(numeric[codes].mean() >= 0.9)
-
-
 def _counts_rows(column: Column) -> bool:
     """Whole numbers that run through a range in any order, or that only rise down the first column."""
     numbers = column.numbers.reduced()
-    low, high = numbers.extremes()
+    low, high = numbers.extremes
     rising = column.position == 0 and len(column.rows) > MOST_LABELS and bool((np.diff(numbers.numerators) > 0).all())
     return numbers.scale == 1 and (high - low + 1 == len(column.rows) or rising)

@@ -6,6 +6,7 @@ import itertools
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -31,6 +32,7 @@ class Table:
     lines: Indices  # where each row starts in its source
     lengths: Indices | None = None  # how many cells each row was written with, where rows can be ragged
     line_text: Callable[[int], str] | None = None  # only where the source is text
+    header: tuple[str, ...] = ()  # the file's own names, where `columns` has replaced them
     separator: str = ""
     decimal: str = ""  # the mark that the program states, for numbers that could be read either way
     ratios: bool = False  # whether 1/3 is a number; in a file it may be a date
@@ -49,10 +51,15 @@ class Table:
 
     def matches(self, name: str) -> list[int]:
         """The columns of this name, or else those of this name in another letter case."""
-        if name in self.names:
-            return [index for index, each in enumerate(self.names) if each == name]
-        folded = fold(name)
-        return [index for index, each in enumerate(self.names) if fold(each) == folded]
+        alike = self._by_folded_name.get(fold(name), [])
+        return [index for index in alike if self.names[index] == name] or alike
+
+    @cached_property
+    def _by_folded_name(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for index, name in enumerate(self.names):
+            found.setdefault(fold(name), []).append(index)
+        return found
 
     def index(self, name: str, span: Span | None = None) -> int:
         found = self.matches(name)

@@ -8,6 +8,7 @@ import zipfile
 import zlib
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from qnnc.data.errors import BAD_DATA_FILE, WHICH_SHEET
 from qnnc.data.header import best_header
@@ -31,7 +32,7 @@ def read_workbook(content: bytes, source: str, sheet: str | None, wanted: Sequen
         elif not (names := [each.name for each in sheets if fold(each.name) == fold(sheet)]):
             suggestion = did_you_mean(sheet, [each.name for each in sheets])
             raise WHICH_SHEET.error(f"{source} has no sheet {quoted(sheet)}", suggestion)
-        tables = {name: _table(source, book.get_sheet_by_name(name).to_python(skip_empty_area=False)) for name in names}
+        tables = {name: _table(source, book.get_sheet_by_name(name, load_merged_cells=True)) for name in names}
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, ValueError, OSError, RuntimeError) as fault:
         raise BAD_DATA_FILE.error(
             f"{source} is damaged, has a password, or is not an xlsx workbook", "save it again as xlsx or CSV"
@@ -50,7 +51,13 @@ def read_workbook(content: bytes, source: str, sheet: str | None, wanted: Sequen
     return replace(tables[fitting[0]], notes=(f"read sheet {quoted(fitting[0])} of {source}",))
 
 
-def _table(source: str, rows: Sequence[Sequence[object]]) -> Table:
+def _table(source: str, sheet: Any) -> Table:
+    rows = sheet.to_python(skip_empty_area=False)
+    # A cell merged down the rows belongs to each of them. One merged across is a title, and is left.
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges:
+        if left == right and top < len(rows) and left < len(rows[top]):
+            for row in rows[top + 1 : bottom + 1]:
+                row[left] = rows[top][left]
     table = gather(source, ((list(map(_text, row)), line) for line, row in enumerate(rows, 1)))
     return replace(table, lengths=None)
 

@@ -112,7 +112,11 @@ class Analysis:
         context, rest = self._context(line, start), "".join(self.lines[line : line + 1])[start + len(word) :]
         if word in context.options() and re.match(r"\s*=", rest):
             return f"`{word}`: {context.options()[word]}"
-        if context.statement in ("layer", "fix", "prune") and not context.callee and (cost := self._cost(word, line)):
+        if (
+            (context.statement or word) in ("layer", "fix", "prune")
+            and not context.callee
+            and (cost := self._cost(word, line))
+        ):
             return cost
         if context.statement == "search" and not self.diagnostics:
             return "".join(f"```text\n{summary}\n```" for _, summary in self.searches if summary.search == word)
@@ -150,9 +154,11 @@ class Analysis:
             first, last = search.declaration.span.line, search.declaration.block[-1].span.line
             for layer, cost in zip(search.layers, summary.layers, strict=True):
                 declared_here = layer.span and (layer.span.file, layer.span.line) == (str(self.path), line + 1)
-                if layer.name == name and (declared_here or first <= line + 1 <= last):
+                if (declared_here and name in ("layer", "dense", layer.name)) or (
+                    name == layer.name and first <= line + 1 <= last
+                ):
                     facts.append(
-                        f"layer `{name}`: {counted(cost.nodes, 'node')}, **{counted(cost.qubits, 'qubit')}** "
+                        f"layer `{layer.name}`: {counted(cost.nodes, 'node')}, **{counted(cost.qubits, 'qubit')}** "
                         f"of the {summary.weight_qubits:,} in search `{summary.search}`"
                     )
         return "\n\n".join(facts)

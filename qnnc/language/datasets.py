@@ -13,7 +13,7 @@ from qnnc.data.header import with_header, with_names
 from qnnc.data.preparing import Named, Prepared, Recipe, Request, check_roles, prepare
 from qnnc.data.reading import read_file
 from qnnc.data.table import Table, gather
-from qnnc.diagnostics import Collector, counted, located, quoted
+from qnnc.diagnostics import Collector, QnncError, counted, located, quoted
 from qnnc.language import forms
 from qnnc.language.errors import BAD_STATEMENT, MISSING_STATEMENT
 from qnnc.language.expressions import Scope
@@ -30,6 +30,27 @@ FILE_ONLY = ("header", "sheet", "decimal")
 class Dataset:
     prepared: Prepared
     paths: tuple[Path, ...]
+
+
+class Datasets:
+    """Reads each data set once, however many searches train on it, and whether or not it has errors."""
+
+    def __init__(self) -> None:
+        self._read: dict[tuple[object, ...], Dataset | QnncError] = {}
+
+    def __contains__(self, declaration: Declaration) -> bool:
+        return any(key[0] is declaration for key in self._read)
+
+    def read(self, declaration: Declaration, scope: Scope) -> Dataset:
+        key = (declaration, *(scope.names[name] for name in declaration.parameters))
+        if key not in self._read:
+            try:
+                self._read[key] = check_dataset(declaration, scope)
+            except QnncError as error:
+                self._read[key] = error
+        if isinstance(found := self._read[key], QnncError):
+            raise found
+        return found
 
 
 def check_dataset(declaration: Declaration, scope: Scope) -> Dataset:

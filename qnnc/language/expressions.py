@@ -65,7 +65,10 @@ class Scope:
                 case tree.Name(span, name):
                     return self._look_up(name, span)
                 case tree.Vector(_, items):
-                    return tuple(map(self.evaluate, items))
+                    members = tuple(map(self.evaluate, items))
+                    if any(isinstance(member, tuple) for member in members):
+                        raise BAD_VALUE.error("a list cannot hold another list")
+                    return members
                 case tree.Unary(_, "%", operand):
                     return Share(self.number(operand) / 100)
                 case tree.Unary(_, operator, operand):
@@ -163,7 +166,7 @@ class Scope:
         if len(sets) != 1:
             return function(*operands)
         (only,) = sets
-        self.work.spend(4 * len(only.values))
+        self.work.spend(8 * len(only.values))
         return _levels([function(*(member if each is only else each for each in operands)) for member in only.values])
 
     def _call(self, call: tree.Call) -> Value:

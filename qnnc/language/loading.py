@@ -10,7 +10,7 @@ from qnnc import limits
 from qnnc.diagnostics import Span, did_you_mean, listed, quoted
 from qnnc.errors import BAD_OPTION
 from qnnc.files import PathLike, read_text
-from qnnc.language.datasets import Dataset
+from qnnc.language.datasets import Datasets
 from qnnc.language.errors import WHICH_SEARCH
 from qnnc.language.expressions import Scope, Work
 from qnnc.language.goals import check_method
@@ -68,7 +68,7 @@ class Program:
 
     main: Module
     paths: tuple[Path, ...]
-    datasets: dict[object, Dataset] = field(default_factory=dict)
+    datasets: Datasets = field(default_factory=Datasets)
 
     @classmethod
     def from_file(cls, path: PathLike, constants: Mapping[str, object] | None = None) -> Program:

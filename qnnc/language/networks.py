@@ -15,6 +15,8 @@ from qnnc.problem.network import Layer, Network, Node, Values
 from qnnc.syntax.tree import Expression
 
 ACTIVATIONS = ("step", "sign")
+# What `inputs` and `outputs` stand for while a network is checked with no data set.
+ANY_SHAPE = {"inputs": 12, "outputs": 12}
 
 
 @dataclass(frozen=True)

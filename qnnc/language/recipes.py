@@ -115,6 +115,8 @@ def _fill(value: Expression, scope: Scope) -> str | Statistic:
         raise BAD_VALUE.error(
             "this fill would itself be a missing cell", 'choose a label such as "unknown"', value.span
         )
+    if not isinstance(scope.evaluate(value), str) and "/" in label:
+        raise BAD_VALUE.error("a fill is written like the other cells, so it must be an exact decimal", span=value.span)
     return label
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any
@@ -46,7 +47,7 @@ def truth_table(statement: Statement, scope: Scope) -> tuple[Table, list[str]]:
         cells.append(np.broadcast_to(np.asarray(_SPELLED(value), object), count))
         results.append(name.value if name else "y" if len(statement.results) == 1 else f"y{number}")
     place, every = statement.span, (*names, *results)
-    if repeated := next((name for name in every if every.count(name) > 1), None):
+    if repeated := next((name for name, uses in Counter(every).items() if uses > 1), None):
         raise forms.duplicate(f"the name {quoted(repeated)}", place, place)
     grid = np.stack([each.astype(TEXT) for each in cells]).T
     return Table(place.file, every, grid, np.full(count, place.line), None, lambda _: place.text, ratios=True), results

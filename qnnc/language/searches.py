@@ -9,13 +9,12 @@ from pathlib import Path
 from qnnc import limits
 from qnnc.diagnostics import Collector, Span, quoted
 from qnnc.language import forms
-from qnnc.language.datasets import Dataset, check_dataset
+from qnnc.language.datasets import Datasets
 from qnnc.language.errors import MISSING_STATEMENT
 from qnnc.language.fixing import apply_fixes
 from qnnc.language.goals import check_goal, check_method
 from qnnc.language.modules import Declaration
-from qnnc.language.networks import Dense, build_network, check_layers
-from qnnc.language.values import Value
+from qnnc.language.networks import ANY_SHAPE, Dense, build_network, check_layers
 from qnnc.problem.method import Grover, Method
 from qnnc.problem.problem import Problem
 from qnnc.problem.task import Task
@@ -30,13 +29,12 @@ class Search:
     declaration: Declaration
     goal_span: Span | None
     layers: tuple[Dense, ...]
-    uses: tuple[Declaration, ...]
 
 
 def check_search(
-    declaration: Declaration, sources: tuple[Path, ...], datasets: dict[object, Dataset], method: Method | None = None
+    declaration: Declaration, sources: tuple[Path, ...], datasets: Datasets, method: Method | None = None
 ) -> Search:
-    """`datasets` holds those already read, for the searches that share one. `method` replaces the program's."""
+    """`method` replaces the program's."""
     by_word, module, faults = defaultdict[str, list[Statement]](list), declaration.module, Collector()
     for statement in declaration.statements():
         by_word[statement.word].append(statement)
@@ -47,11 +45,10 @@ def check_search(
     if not isinstance(pair, Binary) or pair.operator != "on":
         raise forms.malformed(by_word["train"][0])
 
-    data, shape = None, dict[str, Value](inputs=1, outputs=1)
+    data, shape = None, ANY_SHAPE
     with faults.step():
         dataset, dataset_scope = module.instantiate("dataset", pair.right, scope)
-        key = (dataset, *(dataset_scope.names[name] for name in dataset.parameters))
-        data = datasets[key] = datasets.get(key) or check_dataset(dataset, dataset_scope)
+        data = datasets.read(dataset, dataset_scope)
         encoding = data.prepared.encoding
         shape = {"inputs": len(encoding.input_names), "outputs": len(encoding.output_names)}
     with faults.step():
@@ -72,4 +69,4 @@ def check_search(
     problem, prepared = Problem(network, data.prepared.rows, goal), data.prepared
     method = method or (stated[0] if stated else Grover())
     task = Task(declaration.name, problem, method, encoding, prepared.held_out, sources + data.paths, prepared.notes)
-    return Search(task, declaration, goal_span, tuple(layers), (dataset, declared_network))
+    return Search(task, declaration, goal_span, tuple(layers))

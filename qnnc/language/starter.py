@@ -14,7 +14,7 @@ from qnnc.data.column import Column
 from qnnc.data.encoders import Encoder, Plain, Unit, suggest_encoder
 from qnnc.data.missing import Statistic, fill_for
 from qnnc.data.reading import read_file
-from qnnc.data.surveying import MOST_LABELS, is_measurement, named_table, why_useless
+from qnnc.data.surveying import named_table, why_useless
 from qnnc.data.table import Table
 from qnnc.diagnostics import Span, counted, listed, printable, quoted
 from qnnc.errors import CANNOT_WRITE
@@ -22,7 +22,6 @@ from qnnc.files import PathLike, check_outputs, write_file
 from qnnc.language.datasets import check_dataset
 from qnnc.language.errors import NOTHING_TO_LEARN
 from qnnc.language.loading import Program
-from qnnc.language.summary import Summary
 from qnnc.problem import bounds
 from qnnc.problem.problem import Rows
 from qnnc.syntax.numbers import format_number
@@ -40,7 +39,6 @@ class Starter:
 
     path: Path | None
     text: str
-    summary: Summary
     choices: tuple[str, ...]  # what was decided about the data, as the program's comments say
 
 
@@ -75,12 +73,9 @@ def init(
     module = Program.from_text(text, str(path), folder).main
     dataset = check_dataset(module.declared("dataset")["data"], module.scope)
     text += _search_blocks(dataset.prepared.rows)
-    program = Program.from_text(text, str(path), folder)
-    program.datasets[(program.main.declared("dataset")["data"],)] = dataset
-    summary = Summary.of(program.search().task)
     if path:
         write_file(path, text, [data])
-    return Starter(path, text, summary, tuple(comment for _, _, comment in settings if comment))
+    return Starter(path, text, tuple(comment for _, _, comment in settings if comment))
 
 
 def _target_position(table: Table, target: str | None) -> int:
@@ -95,16 +90,15 @@ def _table_settings(table: Table, target_position: int) -> Iterator[tuple[str, s
     """Each statement's word, its arguments, and its comment."""
     groups, used = dict[type[Encoder], list[str]](), list[Column]()
     target = Column.of(table, target_position)
+    target_setting = _target(target)
     for position, name in enumerate(table.names):
         if name and position != target_position:
-            column = Column.of(table, table.index(name))
+            column = Column.of(table, table.index(name)).take(~target.missing)
             if reason := why_useless(column):
                 yield "ignore", spell_name(name), f"{quoted(name)} is left out: it {reason}."
                 continue
             known = column.take(~column.missing)
-            kind = (
-                Unit if not known.is_numeric and is_measurement(known) else suggest_encoder(merge_similar(known), False)
-            )
+            kind = suggest_encoder(known if known.is_measurement else merge_similar(known), is_target=False)
             groups.setdefault(kind, []).append(name)
             used.append(column)
         elif position != target_position and (table.cells[:, position] != "").any():
@@ -118,7 +112,7 @@ def _table_settings(table: Table, target_position: int) -> Iterator[tuple[str, s
         columns = "*" if names is largest and len(names) > NAMES_BEFORE_STAR else _wrapped(names)
         call = {Plain: columns, Unit: f"unit({columns}, bits = input_bits)"}.get(kind, f"{kind.kind}({columns})")
         yield "inputs", call, f"`*` is every other column: {listed(names, 3)}." * (columns == "*")
-    yield "targets", *_target(target)
+    yield "targets", *target_setting
     yield from _cleaning(used, target)
     if len(table) >= ROWS_FOR_HOLDOUT:
         yield "holdout", "25%, seed = 0", "These rows are kept from training, to show how the network does on new ones."
@@ -127,19 +121,16 @@ def _table_settings(table: Table, target_position: int) -> Iterator[tuple[str, s
 def _target(column: Column) -> tuple[str, str]:
     known, name = merge_similar(column.take(~column.missing)), spell_name(column.name)
     labels = known.labels[0]
-    if len(labels) > MOST_NUMBERED_CLASSES and is_measurement(known):
+    if reason := why_useless(known):
+        message = f"the target {quoted(column.name)} {reason}"
+        raise NOTHING_TO_LEARN.error(message, "choose another column with --target", Span(column.table.source))
+    if len(labels) > MOST_NUMBERED_CLASSES and known.is_measurement:
         middle = known.number_in(fill_for(known, Statistic.MEDIAN, labels=False)) or 0
-        low, high = known.numbers.extremes()
+        low, high = known.numbers.extremes
         value = format_number(middle if middle < high else (low + high) / 2)
         return (
             f"above({name}, {value})",
             f"The target {quoted(column.name)} is a measurement, so it is split at {value}.",
-        )
-    if not 2 <= len(labels) <= MOST_LABELS:
-        raise NOTHING_TO_LEARN.error(
-            f"the target {quoted(column.name)} has {counted(len(labels), 'different label')}",
-            f"choose a column of 2 to {MOST_LABELS} classes with --target",
-            Span(column.table.source),
         )
     kind = suggest_encoder(known, is_target=True)
     comment = f"The target is {quoted(column.name)}: {listed(sorted(labels), 4)}."
@@ -175,7 +166,10 @@ def _dataset_block(file: str, settings: Sequence[tuple[str, str, str]]) -> str:
 
 def _search_blocks(rows: Rows) -> str:
     (count, inputs), outputs = rows.inputs.shape, rows.targets.shape[1]
-    hidden = max(1, min(max(3, outputs + 1), limits.WEIGHT_QUBITS.most // (WEIGHT_BITS * (inputs + outputs + 2))))
+    hidden = max(
+        1, min(max(3, outputs + 1), (limits.WEIGHT_QUBITS.most // WEIGHT_BITS - outputs) // (inputs + outputs + 1))
+    )
+    limits.WEIGHT_QUBITS.check(WEIGHT_BITS * (hidden * (inputs + 1) + outputs * (hidden + 1)))
     baseline, ceiling = bounds.baseline(rows), bounds.ceiling(rows)
     share = 100 * baseline // count + 1
     goal = f"{share}%" if share * count <= 100 * ceiling else min(baseline + 1, ceiling)

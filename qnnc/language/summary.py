@@ -10,10 +10,10 @@ from typing import Any
 
 from qnnc.diagnostics import Collector, Span, counted, printable
 from qnnc.files import PathLike
-from qnnc.language.datasets import check_dataset
 from qnnc.language.errors import ABOVE_CEILING
+from qnnc.language.forms import as_call
 from qnnc.language.loading import Program
-from qnnc.language.networks import check_layers
+from qnnc.language.networks import ANY_SHAPE, check_layers
 from qnnc.language.searches import Search
 from qnnc.problem import bounds
 from qnnc.problem.method import Best, describe
@@ -37,7 +37,7 @@ class LayerSummary:
         return f"{self.name}: {counted(self.nodes, 'node')}, {counted(self.qubits, 'qubit')}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Summary:
     """What a search amounts to. The scores are in the goal's metric, over the training rows."""
 
@@ -132,34 +132,29 @@ def check_program(program: Program, search: str | None = None, module: bool = Fa
             found.append(
                 (each, _summarize(each.task, each.goal_span or each.declaration.span, each.goal_span is not None))
             )
-    if search is None and (not faults.diagnostics or not names):
-        _check_unused(program, [each for each, _ in found], faults)
+    if search is None:
+        _check_unused(program, faults)
     faults.finish()
     return found
 
 
-def _check_unused(program: Program, searches: list[Search], faults: Collector) -> None:
-    main, used = program.main, {declaration for search in searches for declaration in search.uses}
-    bases = {
-        getattr(statement.arguments[0], "value", None) or getattr(statement.arguments[0], "name", None)
-        for declaration in main.declared("dataset").values()
-        for statement in declaration.block
-        if statement.word == "from" and statement.arguments
-    }
+def _check_unused(program: Program, faults: Collector) -> None:
+    """Each data set and network by its defaults. One that needs arguments, or that `from` builds on, only for form."""
+    main = program.main
+    statements = (statement for each in main.declared("dataset").values() for statement in each.block)
+    calls = (as_call(base) for each in statements if each.word == "from" for base in each.arguments)
+    bases = {call.name for call in calls if call}
     for kind in ("dataset", "network"):
         for name, declaration in main.declared(kind).items():
             with faults.step():
                 declaration.statements()
-                # A base may leave its encoders to those that build on it.
-                if (
-                    declaration in used
-                    or None in declaration.parameters.values()
-                    or (kind == "dataset" and name in bases)
-                ):
+                use = Name(declaration.span, name)
+                if None in declaration.parameters.values():
                     continue
-                shape = {"inputs": 2, "outputs": 2} if kind == "network" else None
-                _, scope = main.instantiate(kind, Name(declaration.span, name), main.scope, shape)
-                (check_dataset if kind == "dataset" else check_layers)(declaration, scope)
+                if kind == "network":
+                    check_layers(*main.instantiate(kind, use, main.scope, ANY_SHAPE))
+                elif name not in bases and declaration not in program.datasets:
+                    program.datasets.read(*main.instantiate(kind, use, main.scope))
 
 
 def _summarize(task: Task, span: Span | None, stated: bool) -> Summary:

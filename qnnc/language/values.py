@@ -54,7 +54,7 @@ def _number(value: object) -> Exact:
 
 
 def _bit(value: object) -> int:
-    if value not in (0, 1):
+    if _number(value) not in (0, 1):
         raise BAD_VALUE.error(f"logic takes 0 or 1, not {describe(value)}", "compare first, as in `a > 0 and b > 0`")
     return int(value == 1)
 

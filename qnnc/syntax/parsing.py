@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib import resources
+from pathlib import Path
 from typing import Any
 
 from lark import Lark, Token, UnexpectedInput
@@ -72,7 +75,13 @@ def split_lines(text: str) -> list[str]:
 @cache
 def parser() -> Lark:
     grammar = resources.files("qnnc.grammar").joinpath("qnn.lark").read_text("utf-8")
-    return Lark(grammar, parser="lalr", start=["program", "lone_expression"], postlex=_LineJoiner())
+    # Building the tables is a quarter of a short command's time, so they are kept beside the bytecode where that can
+    # be written. Lark builds them anew when the grammar or its own version changes.
+    tables = Path(__file__).with_name("__pycache__") / f"qnn.{sys.implementation.cache_tag}.lark"
+    with suppress(OSError):
+        tables.parent.mkdir(exist_ok=True)
+    starts = ["program", "lone_expression"]
+    return Lark(grammar, parser="lalr", start=starts, postlex=_LineJoiner(), cache=str(tables))
 
 
 def _attempt(lines: list[str], file: str, start: str) -> Any:

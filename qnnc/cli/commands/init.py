@@ -35,7 +35,7 @@ def run(arguments: Namespace) -> int:
     if starter.path is None:
         print(starter.text, end="")
     else:
-        print(*map(printable, starter.choices), "", starter.summary, "", sep="\n", file=sys.stderr)
+        print(*map(printable, starter.choices), sep="\n", file=sys.stderr)
         print(
             f"wrote {starter.path}; next: qnnc run {shlex.quote(str(starter.path))} --save model.json", file=sys.stderr
         )
