@@ -17,7 +17,7 @@ from qnnc.problem.network import Weights
 from qnnc.problem.problem import Problem
 from qnnc.progress import Progress, silent
 from qnnc.simulate.phase_estimation import counting_outcomes
-from qnnc.simulate.solutions import Counter, Solutions
+from qnnc.simulate.solutions import SolutionCounter, Solutions
 from qnnc.simulate.vectors import as_weights, uniform
 from qnnc.simulate.work import COUNTING_SECONDS
 
@@ -32,7 +32,7 @@ class ExactBackend:
         self, executor: Executor | None = None, progress: Progress = silent, seconds: float = COUNTING_SECONDS
     ) -> None:
         self._settings = executor, progress, seconds
-        self._counter: Counter | None = None
+        self._counter: SolutionCounter | None = None
 
     def __reduce__(self) -> tuple[object, ...]:
         return ExactBackend, self._settings
@@ -53,7 +53,7 @@ class ExactBackend:
         """What only a simulator knows: for reports and for choosing iterations, never for a search's decisions."""
         counter = self._counter
         if counter is None or not counter.serves(problem):
-            counter = self._counter = Counter(problem, *self._settings)
+            counter = self._counter = SolutionCounter(problem, *self._settings)
         return counter.solutions(problem.goal.at_least)
 
 

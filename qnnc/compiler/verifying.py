@@ -9,19 +9,20 @@ import numpy as np
 
 from qnnc.circuit.circuit import runs
 from qnnc.compiler.compiling import assemble, check_options
-from qnnc.diagnostics import printable
+from qnnc.diagnostics import counted
 from qnnc.problem.task import Task
 from qnnc.progress import Progress, silent
 from qnnc.simulate.checking import Check, check_gates, check_steps
 from qnnc.simulate.probes import probes
 from qnnc.simulate.work import VERIFYING_SECONDS, check_work_limit
+from qnnc.tables import Displayed, Table
 
 FEWEST_PROBES, MOST_PROBES = 256, 4096
-GATES_TIMES_PROBES = 1 << 26
+GATES_TIMES_PROBES = 1 << 28
 
 
-@dataclass(frozen=True)
-class Verification:
+@dataclass(frozen=True, repr=False)
+class Verification(Displayed):
     space: int
     optimize: str
     qubits: int
@@ -35,19 +36,17 @@ class Verification:
     def to_json(self) -> dict[str, object]:
         return {"passed": self.passed, **asdict(self)}
 
-    def __str__(self) -> str:
-        lines = [f"oracle: {self.qubits:,} qubits, {self.gates:,} gates (--optimize {self.optimize})"]
+    def tables(self) -> list[Table]:
+        rows = [("oracle", f"{self.qubits:,} qubits, {self.gates:,} gates (--optimize {self.optimize})")]
         for check in self.checks:
             extent = "exhaustive, all" if check.exhaustive else f"sampled, {check.vectors:,} of"
-            lines.append(
-                f"{check.subject}: {'FAILED' if check.fault else 'passed'} "
-                f"({extent} {self.space:,} weight vectors; {check.marked:,} of them meet the goal)"
-            )
+            tried = f"{extent} {self.space:,} weight vectors, with {counted(check.marked, 'solution')}"
+            rows.append((check.subject, f"{'FAILED' if check.fault else 'passed'} ({tried})"))
             if check.fault:
-                lines.append(f"  {printable(check.fault)}")
+                rows.append(("", check.fault))
             elif not (check.exhaustive or check.marked):
-                lines.append("  no solution was found to try, so this does not show that solutions are marked")
-        return "\n".join(lines)
+                rows.append(("", "no solution was found to try, so this does not show that solutions are marked"))
+        return [Table(rows, header=False)]
 
 
 def verify(

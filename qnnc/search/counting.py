@@ -24,8 +24,9 @@ from qnnc.problem.task import Task
 from qnnc.progress import Progress, silent
 from qnnc.simulate.errors import WORK_LIMIT
 from qnnc.simulate.optimum import prove_best
-from qnnc.simulate.solutions import Counter
+from qnnc.simulate.solutions import SolutionCounter
 from qnnc.simulate.work import COUNTING_SECONDS, check_work_limit
+from qnnc.tables import Displayed, Table, percent
 
 METHODS = ("classical", "quantum")
 SHOTS = 9  # their median is within one step of the truth 98 times in 100
@@ -61,8 +62,8 @@ class BestScore:
     total: int
 
 
-@dataclass(frozen=True)
-class CountResult:
+@dataclass(frozen=True, repr=False)
+class CountResult(Displayed):
     space: int
     solutions: int
     counted_by: str
@@ -81,7 +82,7 @@ class CountResult:
         fields = {key: value for key, value in asdict(self).items() if value is not None}
         return {**fields, "exact": not self.quantum, "iterations": self.iterations, "success": self.success}
 
-    def __str__(self) -> str:
+    def tables(self) -> list[Table]:
         found, way = f"{self.solutions:,}", f"{self.counted_by}, classically and exactly"
         if quantum := self.quantum:
             found = f"about {found} (likely {quantum.least:,} to {quantum.most:,})"
@@ -91,11 +92,11 @@ class CountResult:
             )
         lines = {"weight vectors": f"{self.space:,}", "solutions": found, "counted by": way, "iterations": "none"}
         if self.iterations is not None:
-            lines |= {"iterations": f"{self.iterations:,}", "success": f"{self.success:.2%}"}
+            lines |= {"iterations": f"{self.iterations:,}", "success": percent(self.success)}
         if best := self.best:
             proven = "none" if best.score is None else f"{best.score:,} of {best.total:,} {best.metric}"
             lines["best score"] = f"{proven} (proven)"
-        return "\n".join(f"{label:<16}{text}" for label, text in lines.items())
+        return [Table(list(lines.items()), header=False)]
 
 
 def count(
@@ -122,7 +123,7 @@ def count(
     if method == "classical" and (precision, shots, backend) != (None, None, "exact"):
         raise BAD_OPTION.error("--precision, --shots and --backend are for quantum counting", "add --method quantum")
     problem = task.problem
-    counter = Counter(problem, executor, progress, work_limit)
+    counter = SolutionCounter(problem, executor, progress, work_limit)
     try:
         if method == "classical":
             solutions = counter.solutions(problem.goal.at_least)
@@ -138,7 +139,7 @@ def count(
         raise QnncError(replace(error.diagnostics[0], suggestion=ways_on)) from error
 
 
-def _best(counter: Counter) -> BestScore:
+def _best(counter: SolutionCounter) -> BestScore:
     rows, metric = counter.problem.rows, counter.problem.goal.metric
     return BestScore(metric, prove_best(counter), total(rows, metric))
 

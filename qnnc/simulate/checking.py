@@ -29,6 +29,7 @@ SAMPLED_RANKS = 1 << 23  # vectors x slots, where the steps are not run on all
 MOST_SAMPLED = 1 << 17
 GATES_A_REPORT = 10_000
 TOLERANCE = 1e-6
+STEPS, GATES = "reversible steps", "lowered gates"
 _FAULTY, _MARKED = 0, 1
 
 
@@ -55,8 +56,8 @@ def check_steps(
     traced, meets = trace(netlist, computation), reference(netlist, problem).meets
     faults = {**traced.faults, netlist.xor(traced.marks, meets): "the steps and the evaluator disagree on the mark"}
     sweeps = Sweeps(netlist.program([netlist.any(faults), meets]), sizes)
-    if (_outputs(sweeps.program, sizes, tried)[_MARKED] != meeting(problem, tried)).any():
-        raise AssertionError("the reference netlist is not the evaluator")
+    if len(astray := tried[_outputs(sweeps.program, sizes, tried)[_MARKED] != meeting(problem, tried)]):
+        return Check(STEPS, len(tried), False, 0, f"the check's own netlist is wrong, {_at(problem, astray[0])}")
     if exhaustive := sweeps.work <= seconds * SECOND:
         tally = sweeps.tally(executor, progress, "verifying")
         vectors, marked = network.space, int(tally[:, _MARKED].sum())
@@ -71,7 +72,7 @@ def check_steps(
     if len(faulty):
         first = _outputs(netlist.program(list(faults)), sizes, faulty).argmax()
         fault = f"{list(faults.values())[first]}, {_at(problem, faulty[0])}"
-    return Check("reversible steps", vectors, exhaustive, marked, fault)
+    return Check(STEPS, vectors, exhaustive, marked, fault)
 
 
 def _outputs(program: Program, sizes: Sequence[int], ranks: Array) -> Array:
@@ -84,7 +85,7 @@ def check_gates(
     """That the gates give exactly -1 on solutions and +1 elsewhere, and leave every qubit as it was."""
     marked = meeting(problem, tried)
     fault = _gate_fault(problem, _reported(gates, progress), qubits, tried, marked)
-    return Check("lowered gates", len(tried), len(tried) == problem.network.space, int(marked.sum()), fault)
+    return Check(GATES, len(tried), len(tried) == problem.network.space, int(marked.sum()), fault)
 
 
 def _reported(gates: Sequence[Gate], progress: Progress) -> Iterator[Gate]:

@@ -3,4 +3,4 @@
 from qnnc.diagnostics import Code
 
 WORK_LIMIT = Code("work-limit", "Counting the solutions would take more work than the limit allows.")
-NO_SCHEDULER = Code("no-scheduler", "No Dask scheduler answers at the address given.")
+CLUSTER = Code("cluster", "The Dask cluster at --scheduler cannot be reached, or could not finish the work.")

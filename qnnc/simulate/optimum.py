@@ -12,7 +12,7 @@ from qnnc.problem.problem import Problem
 from qnnc.progress import Progress, silent
 from qnnc.simulate.errors import WORK_LIMIT
 from qnnc.simulate.lanes.annealing import anneal
-from qnnc.simulate.solutions import Counter
+from qnnc.simulate.solutions import SolutionCounter
 from qnnc.simulate.vectors import as_weights
 from qnnc.simulate.work import COUNTING_SECONDS, SECOND
 
@@ -25,10 +25,10 @@ def best_score(
     problem: Problem, executor: Executor | None = None, progress: Progress = silent, seconds: float = COUNTING_SECONDS
 ) -> int | None:
     """None where no vector has few enough non-zero weights. `seconds` limits all the counts together."""
-    return prove_best(Counter(problem, executor, progress, seconds))
+    return prove_best(SolutionCounter(problem, executor, progress, seconds))
 
 
-def prove_best(counter: Counter) -> int | None:
+def prove_best(counter: SolutionCounter) -> int | None:
     problem, rng = counter.problem, np.random.default_rng(0)
     reached = _highest(problem, [problem.network.nest(min(values, key=abs) for _, values in problem.network.slots())])
     if reached is None:
@@ -40,7 +40,7 @@ def prove_best(counter: Counter) -> int | None:
         while counter.plan(goal).work > affordable:
             goal = (goal + ceiling + 1) // 2
         work = counter.plan(goal).work
-        if work > DEAR and not annealed:
+        if DEAR < work <= 2 * left and not annealed:
             found, annealed = as_weights(problem.network, anneal(problem, rng)[:1]), True
         elif work > left or (work > DEAR and counter.plan(reached + 1).work > 10 * left):
             raise WORK_LIMIT.error(

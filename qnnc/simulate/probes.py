@@ -9,7 +9,7 @@ from qnnc.problem.problem import Problem
 from qnnc.simulate.arrays import Array
 from qnnc.simulate.lanes.annealing import anneal
 from qnnc.simulate.optimum import prove_best
-from qnnc.simulate.solutions import Counter
+from qnnc.simulate.solutions import SolutionCounter
 from qnnc.simulate.vectors import meeting, mutated, numbered, radices, scores_of, uniform
 
 SECONDS_FOR_SOLUTIONS = 3
@@ -31,7 +31,7 @@ def probes(problem: Problem, most: int, rng: np.random.Generator) -> Array:
 
 
 def _best(problem: Problem, count: int, rng: np.random.Generator) -> Array:
-    counter = Counter(problem, seconds=SECONDS_FOR_SOLUTIONS)
+    counter = SolutionCounter(problem, seconds=SECONDS_FOR_SOLUTIONS)
     try:
         solutions = counter.solutions(problem.goal.at_least)
         if not solutions.count and (score := prove_best(counter)) is not None:

@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
+from qnnc.diagnostics import quoted
 from qnnc.extras import require
 from qnnc.progress import Progress, silent
-from qnnc.simulate.errors import NO_SCHEDULER
+from qnnc.simulate.errors import CLUSTER
 
 Shard = TypeVar("Shard")
 Result = TypeVar("Result")
@@ -35,11 +36,17 @@ def open_executor(scheduler: str | None) -> Iterator[Executor | None]:
     try:
         client = distributed.Client(scheduler, timeout=SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError) as fault:
-        raise NO_SCHEDULER.error(
-            f"no Dask scheduler answers at {scheduler}", "give the address that `dask scheduler` prints"
+        raise CLUSTER.error(
+            f"no Dask scheduler answers at {quoted(scheduler)}", "give the address that `dask scheduler` prints"
         ) from fault
     with client:
-        yield client.get_executor(pure=False)
+        try:
+            yield client.get_executor(pure=False)
+        except (distributed.KilledWorker, CancelledError, ModuleNotFoundError) as fault:
+            raise CLUSTER.error(
+                f"the cluster could not finish the work: {fault}",
+                "see its logs; the scheduler and every worker need this version of qnnc",
+            ) from fault
 
 
 def map_shards(

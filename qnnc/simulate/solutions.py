@@ -21,6 +21,7 @@ from qnnc.simulate.lanes.planning import least_lanes_work, plan_lanes
 from qnnc.simulate.vectors import as_weights, meeting, uniform
 from qnnc.simulate.work import COUNTING_SECONDS, OVERRUN, SECOND, Count, Meter, Plan, past_limit
 
+TRIED_AT_ONCE = 1 << 14
 RARE = 256  # misses rarer than one in this many are counted and drawn like solutions, not found by trying
 
 
@@ -47,14 +48,15 @@ class Solutions:
     def _missing(self, rng: np.random.Generator, shots: int) -> Array:
         if (self.space - self.count) * RARE < self.space:
             return self.misses().draw(rng, shots)
-        found = uniform(self.problem.network, rng, 0)
-        while len(found) < shots:
-            tried = uniform(self.problem.network, rng, (shots - len(found)) * self.space // (self.space - self.count))
-            found = np.vstack([found, tried[~meeting(self.problem, tried)]])
-        return found[:shots]
+        found, missing, tries = [], shots, self.space // (self.space - self.count)
+        while missing > 0:
+            tried = uniform(self.problem.network, rng, min(missing * tries, TRIED_AT_ONCE))
+            found.append(tried[~meeting(self.problem, tried)])
+            missing -= len(found[-1])
+        return np.vstack(found)[:shots]
 
 
-class Counter:
+class SolutionCounter:
     """Counts one problem for any score, and keeps what those counts share. `seconds` limits the work of each."""
 
     def __init__(
@@ -127,4 +129,4 @@ def find_solutions(
     problem: Problem, executor: Executor | None = None, progress: Progress = silent, seconds: float = COUNTING_SECONDS
 ) -> Solutions:
     """Raises the work-limit error at once where the count would take more than `seconds` of one core."""
-    return Counter(problem, executor, progress, seconds).solutions(problem.goal.at_least)
+    return SolutionCounter(problem, executor, progress, seconds).solutions(problem.goal.at_least)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -52,10 +52,10 @@ def as_bits(sizes: Sequence[int], ranks: Array) -> Array:
     return np.array(bits, bool).reshape(-1, len(ranks))
 
 
-def _batches(problem: Problem, ranks: Array) -> list[list[Weights]]:
+def _batches(problem: Problem, ranks: Array) -> Iterator[list[Weights]]:
     widest = max(len(layer.nodes) for layer in problem.network.layers)
     parts = slices(len(ranks), EVALUATED_AT_ONCE / len(problem.rows) / widest)
-    return [as_weights(problem.network, ranks[part]) for part in parts]
+    return (as_weights(problem.network, ranks[part]) for part in parts)
 
 
 def scores_of(problem: Problem, ranks: Array) -> Array:

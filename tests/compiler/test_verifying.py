@@ -25,7 +25,7 @@ def test_a_sample_says_so():
     result = qnnc.verify(qnnc.load(XOR), max_qubits=30, work_limit=1e-9)
     assert result.passed
     assert result.qubits <= 30
-    assert "reversible steps: passed (sampled" in str(result)
+    assert "reversible steps  passed (sampled" in str(result)
 
 
 def test_a_lost_gate_fails_with_status_1(monkeypatch, capsys):
@@ -37,4 +37,4 @@ def test_a_lost_gate_fails_with_status_1(monkeypatch, capsys):
     synthesize = compiling.synthesize
     monkeypatch.setattr(compiling, "synthesize", careless)
     assert main(["verify", str(XOR)]) == 1
-    assert "lowered gates: FAILED" in capsys.readouterr().out
+    assert "lowered gates     FAILED" in capsys.readouterr().out

@@ -74,6 +74,16 @@ def test_a_penalty_in_any_hidden_layer(penalty):
     assert_counts_and_draws(Problem(network, XOR, Goal("rows", 2, penalty=penalty)))
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_many_twins_and_classes(seed):
+    rng = np.random.default_rng(seed)
+    network = dense(2, (3 + seed % 2, 2), (-1, 1), (-1, 0) if seed % 4 == 0 else (0,), signed=seed % 3 == 0)
+    data = rows(rng.integers(-2, 3, (14, 2)).tolist(), rng.integers(2, size=(14, 2)).tolist())
+    problem = Problem(network, data, Goal("rows", 0))
+    problem = replace(problem, goal=Goal("rows", best_score(problem) - seed % 2))
+    assert {count.total for count in factored_counts(problem)} == {by_reference(problem)} != {0}
+
+
 def test_inputs_past_64_bits():
     huge = 10**30
     inputs = np.array([[huge, 1], [huge, huge], [huge + 1, huge], [huge, 1]], object)

@@ -1,5 +1,7 @@
 """Shards give one result on any executor: threads, processes, and a Dask cluster on loopback that loses a worker."""
 
+import importlib
+import logging
 import multiprocessing
 import os
 import signal
@@ -23,9 +25,11 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 
 @pytest.fixture(scope="module")
 def cluster():
-    with distributed.LocalCluster(
-        host="127.0.0.1", n_workers=2, threads_per_worker=1, dashboard_address=None, silence_logs=50
-    ) as running:
+    # Each node runs an HTTP server, dashboard or not, and by default on every interface.
+    loopback = {"host": "127.0.0.1", "dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    worker = {"cls": distributed.Nanny, "options": {**loopback, "nthreads": 1}}
+    scheduler = {"cls": distributed.Scheduler, "options": {**loopback, "port": 0}}
+    with distributed.SpecCluster({0: worker, 1: worker}, scheduler, silence_logs=logging.CRITICAL) as running:
         yield running
 
 
@@ -86,12 +90,17 @@ def test_a_worker_killed_mid_run(cluster, monkeypatch):
     assert killed_at[0] < 0.5
 
 
+def test_workers_without_the_code_are_an_error_not_a_traceback(cluster):
+    with pytest.raises(qnnc.QnncError, match="could not finish"), open_executor(cluster.scheduler_address) as executor:
+        list(map_shards(importlib.import_module, ["a_module_that_no_worker_has"], executor))
+
+
 def test_no_scheduler_at_the_address(monkeypatch):
     monkeypatch.setattr(shards, "SECONDS_TO_CONNECT", 0.2)
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"
-        with pytest.raises(qnnc.QnncError, match="no-scheduler"), open_executor(address):
+        with pytest.raises(qnnc.QnncError, match="no Dask scheduler"), open_executor(address):
             pass
 
 

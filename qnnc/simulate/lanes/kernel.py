@@ -12,8 +12,8 @@ from qnnc.simulate.arrays import Array
 from qnnc.simulate.lanes.netlist import DISCARD, FIRST_INPUT, TOFFOLI
 from qnnc.simulate.lanes.running import BLOCK_WORDS
 
-_BLOCK = ir.VectorType(ir.IntType(64), BLOCK_WORDS)
 _INDEX = ir.IntType(32)
+_BLOCK = ir.VectorType(_INDEX, 2 * BLOCK_WORDS)
 
 
 def _gate_on_block(typing: Any, wires: Any, gates: Any, number: Any) -> Any:
@@ -27,8 +27,8 @@ def _gate_on_block(typing: Any, wires: Any, gates: Any, number: Any) -> Any:
         kind, *inputs, first, second, negate_a, negate_b = fields
 
         def negated(block: Any, flag: Any) -> Any:
-            ones = builder.insert_element(_BLOCK(None), builder.sext(flag, _BLOCK.element), _INDEX(0))
-            return builder.xor(block, builder.shuffle_vector(ones, ones, ir.VectorType(_INDEX, BLOCK_WORDS)(None)))
+            ones = builder.insert_element(_BLOCK(None), flag, _INDEX(0))
+            return builder.xor(block, builder.shuffle_vector(ones, ones, _BLOCK(None)))
 
         def store(slot: Any, block: Any) -> None:
             builder.store(block, builder.gep(blocks, [slot]), align=64)

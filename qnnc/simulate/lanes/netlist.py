@@ -71,7 +71,8 @@ class Netlist:
     def xor(self, a: int, b: int) -> int:
         if a < 2 or b < 2 or a ^ b < 2:
             return a ^ b
-        return self._gate((ADDER, FALSE, min(a, b) & ~1, max(a, b) & ~1)) ^ (a ^ b) & 1
+        # As a Toffoli, so that the running loop seldom changes its branch.
+        return self._gate((TOFFOLI, TRUE, min(a, b) & ~1, max(a, b) & ~1)) ^ (a ^ b) & 1
 
     def parity(self, signals: Iterable[int]) -> int:
         return reduce(self.xor, signals, FALSE)

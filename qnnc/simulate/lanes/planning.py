@@ -7,6 +7,7 @@ from concurrent.futures import Executor
 from functools import partial
 
 from qnnc.data.rows import group_rows
+from qnnc.diagnostics import QnncError
 from qnnc.problem.problem import Problem
 from qnnc.progress import Progress
 from qnnc.simulate.lanes.netlist import Netlist
@@ -31,8 +32,12 @@ def least_lanes_work(problem: Problem) -> float:
 def plan_lanes(problem: Problem, meeting: bool = True) -> Plan:
     from qnnc.synth.choosing import synthesize
 
+    try:
+        computation = synthesize(problem, "t")
+    except QnncError:  # too large to compile, which need not stop a count by behaviours
+        return Plan(math.inf, None)
     netlist = Netlist(problem.network.weight_qubits)
-    marks = trace(netlist, synthesize(problem, "t")).marks
+    marks = trace(netlist, computation).marks
     sweeps = Sweeps(netlist.program([marks ^ (not meeting)]), radices(problem.network))
 
     def count(meter: Meter, executor: Executor | None, progress: Progress) -> Count:

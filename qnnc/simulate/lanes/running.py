@@ -9,7 +9,7 @@ from qnnc.simulate.lanes.netlist import DISCARD, FIRST_INPUT, TOFFOLI, Program
 from qnnc.simulate.work import SECOND
 
 BLOCK_WORDS = 32  # of each wire at a time, so that the wires in use stay in the first-level cache
-GATE_LANES_PER_NANOSECOND = 500
+GATE_LANES_PER_NANOSECOND = 300
 LOADING_WORK = SECOND  # of numba and the loop
 NUMPY_BYTES = 1 << 26
 

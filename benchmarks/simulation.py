@@ -1,0 +1,178 @@
+"""Times simulation, counting and verifying: python benchmarks/simulation.py [PART ...] [--cap SECONDS]"""
+
+import argparse
+import json
+import os
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+from problems import program
+from threadpoolctl import threadpool_limits
+
+import qnnc
+from qnnc.backends.exact import ExactBackend
+from qnnc.circuit.schedule import Schedule
+from qnnc.reversible.steps import And, Xor
+from qnnc.simulate.lanes.netlist import Netlist
+from qnnc.simulate.lanes.running import as_planes, run
+from qnnc.simulate.lanes.tracing import trace
+from qnnc.synth.choosing import synthesize
+from qnnc.synth.computation import Computation
+
+PEERS = {
+    "Aer": "from qiskit_aer import AerSimulator; backend = AerSimulator(method='statevector')",
+    "MQT DDSIM": "from mqt.ddsim import DDSIMProvider; backend = DDSIMProvider().get_backend('qasm_simulator')",
+}
+PEER_RUN = """
+import sys
+from qiskit import qasm2
+circuit = qasm2.load(sys.argv[1])
+assert backend.run(circuit, shots=1000).result().get_counts()
+"""
+
+
+def command(*words):
+    """Wall seconds, peak megabytes and standard output of one whole `qnnc` process."""
+    start = time.perf_counter()
+    line = [sys.executable, "-m", "qnnc", *map(str, words)]
+    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0, line
+    return time.perf_counter() - start, usage.ru_maxrss / 1024, output
+
+
+def median_seconds(*words):
+    return statistics.median(command(*words)[0] for _ in range(7))
+
+
+def timed(work, *arguments, **options):
+    start = time.perf_counter()
+    work(*arguments, **options)
+    return time.perf_counter() - start
+
+
+def xor(_):
+    """XOR, whole process, the median of seven"""
+    yield "Command", "Seconds"
+    for name, *options in (("compile", "-o", "-"), ("count",), ("run", "--seed", 1), ("verify",)):
+        yield f"`qnnc {name}`", f"{median_seconds(name, program('xor'), *options):.2f}"
+
+
+def peers(cap):
+    """The whole XOR search, 36 iterations and 1,000 shots"""
+    yield "Simulator", "Seconds", "Times `qnnc run`"
+    problem = qnnc.load(program("xor")).problem
+    alone = timed(ExactBackend().open(problem).measure, Schedule(36), np.random.default_rng(0), 1000)
+    ours = median_seconds("run", program("xor"), "--shots", 1000, "--seed", 1)
+    yield "exact, the backend alone", f"{alone:.3f}", ""
+    yield "exact, all of `qnnc run`", f"{ours:.2f}", "1"
+    with tempfile.TemporaryDirectory() as folder:
+        text = Path(folder, "xor.qasm")
+        command("compile", program("xor"), "--format", "qasm2", "--flat", "-o", text)
+        for name, setup in PEERS.items():
+            try:
+                seconds = timed(subprocess.run, [sys.executable, "-c", setup + PEER_RUN, text], timeout=cap, check=True)
+                yield name, f"{seconds:.1f}", f"{seconds / ours:,.0f}"
+            except subprocess.TimeoutExpired:
+                yield name, f"stopped at {cap:g}", f"over {cap / ours:,.0f}"
+
+
+def random_circuit(qubits, gates, toffoli_share):
+    rng, steps = random.Random(0), []
+    for _ in range(gates):
+        target, *controls = rng.sample(range(qubits), 3)
+        left, right = (2 * control + rng.getrandbits(1) for control in controls)
+        steps.append(And(target, (left,), (right,)) if rng.random() < toffoli_share else Xor(target, left))
+    return Computation(qubits, 30, steps, [], [], tuple(range(0, 2 * qubits, 2)), (), "random", False)
+
+
+def lanes(_):
+    """The lanes on one core. Only the gates that are left after folding count, and a full adder counts as one"""
+    yield "Circuit", "Gates", "Gate-lanes a second", "Weight vectors a second"
+    iris = qnnc.load(program("iris")).problem
+    circuits = {
+        "random Toffolis on 64 qubits": random_circuit(64, 20_000, 1),
+        "random Toffolis and CNOTs on 64 qubits": random_circuit(64, 20_000, 0.5),
+        **{f"`iris`, `--optimize {objective}`": synthesize(iris, objective) for objective in ("t", "balanced")},
+    }
+    planes, sweeps = as_planes(np.random.default_rng(0).random((17, 1 << 17)) < 0.5), np.zeros((32, 13), bool)
+    for name, computation in circuits.items():
+        netlist = Netlist(computation.inputs)
+        compiled = netlist.program([trace(netlist, computation).marks])
+        rate = (32 << 17) / min(timed(run, compiled, planes, sweeps, compiled=True) for _ in range(6))
+        yield name, f"{len(compiled.gates):,}", f"{rate * len(compiled.gates):.2g}", f"{rate:.2g}"
+
+
+def counts(_):
+    """`qnnc count`, whole process"""
+    yield "Program", "Weight vectors", "Solutions", "Seconds", "MB"
+    for name in ("iris", "iris_exact", "parity3", "lenses", "table1_iris", "table1_lenses", "table1_hayes_roth"):
+        seconds, memory, output = command("count", program(name), "--json")
+        found = json.loads(output)
+        size = f"2^{found['space'].bit_length() - 1}"
+        yield f"`{name}`", size, f"{found['solutions']:,}", f"{seconds:.2f}", f"{memory:.0f}"
+
+
+def methods(_):
+    """`qnnc run` on the whole network, whole process, over five seeds"""
+    yield "Program", "Method", "Fewest rows right", "Median seconds", "Most seconds"
+    for name in ("table1_iris", "table1_lenses"):
+        for method in ("grover", "bbht", "best"):
+            runs = [command("run", program(name), "--method", method, "--seed", seed, "--json") for seed in range(5)]
+            right, seconds = [json.loads(each[2])["rows"]["right"] for each in runs], [each[0] for each in runs]
+            yield f"`{name}`", f"`{method}`", min(right), f"{statistics.median(seconds):.2f}", f"{max(seconds):.2f}"
+
+
+def best(_):
+    """`qnnc count --best`, whole process"""
+    yield "Program", "Proven best score", "Seconds", "MB"
+    for name in ("table1_iris", "table1_lenses", "table1_hayes_roth"):
+        seconds, memory, output = command("count", program(name), "--best", "--json")
+        yield f"`{name}`", "{score} of {total}".format(**json.loads(output)["best"]), f"{seconds:.1f}", f"{memory:.0f}"
+
+
+def verify(_):
+    """`qnnc verify`, whole process"""
+    yield "Program", "Steps run on", "Gates run on", "Seconds", "MB"
+    for name in ("iris", "lenses", "hayes_roth"):
+        seconds, memory, output = command("verify", program(name), "--json")
+        extents = [f"{'all ' * check['exhaustive']}{check['vectors']:,}" for check in json.loads(output)["checks"]]
+        yield f"`{name}`", *extents, f"{seconds:.1f}", f"{memory:.0f}"
+
+
+def cores(_):
+    """One worker against two, all of the call"""
+    yield "Work", "One, seconds", "Two, seconds", "Speed-up"
+    qnnc.verify(qnnc.load(program("iris_node")))
+    for work, name in ((qnnc.count, "table1_hayes_roth"), (qnnc.verify, "iris")):
+        task, seconds = qnnc.load(program(name)), []
+        for workers in (1, 2):
+            with threadpool_limits(1), ThreadPoolExecutor(workers) as executor:
+                seconds.append(timed(work, task, executor=executor))
+        yield f"{work.__name__} `{name}`", *(f"{each:.1f}" for each in seconds), f"{seconds[0] / seconds[1]:.2f}"
+
+
+def main():
+    parts = {part.__name__: part for part in (xor, peers, lanes, counts, methods, best, verify, cores)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)} (default: all)")
+    parser.add_argument("--cap", type=float, default=120, help="stop each other simulator after so many seconds")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - set(parts):
+        parser.error(f"there is no part {min(unknown)}")
+    for part in (parts[name] for name in arguments.parts or parts):
+        print(f"\n{part.__doc__}:\n")
+        for number, row in enumerate(part(arguments.cap)):
+            print("|", " | ".join(map(str, row)), "|" + ("\n|" + " --- |" * len(row)) * (number == 0), flush=True)
+
+
+if __name__ == "__main__":
+    main()
