@@ -42,12 +42,13 @@ def to_onnx(network: Network, weights: Weights, encoding: Encoding) -> Any:
     for layer, vectors in zip(network.layers, weights, strict=True):
         fired = graph.layer(signals, vectors)
         signals = [_Signal(graph.floats(fired), len(vectors), Fraction(1 + layer.signed), Fraction(-layer.signed))]
-    first = 0
+    first, valid = 0, graph.valid()
     for name, encoder in zip(encoding.target_names, encoding.targets, strict=True):
-        label = graph.label(encoder, signals[0].name, first, signals[0].width)
+        label = graph.label(encoder, signals[0].name, first, signals[0].width, valid)
         graph.output("prediction" if len(encoding.targets) == 1 else f"prediction_{name}", label, "STRING", [])
         first += len(encoder.names)
     graph.output("fired", fired, "BOOL", [signals[0].width])
+    graph.output("valid", valid, "BOOL", [])
     return graph.model()
 
 
@@ -59,6 +60,7 @@ class _Graph:
         self._inputs: list[Any] = []
         self._outputs: list[Any] = []
         self._columns: dict[str, str] = {}
+        self._faults: list[str] = []  # rows x 1: a missing number, or a category that training did not see
         self._prefix = "_" * (1 + max(len(name) - len(name.lstrip("_")) for name in encoding.columns))
 
     def model(self) -> Any:
@@ -77,6 +79,8 @@ class _Graph:
         column = self._column(encoder.column)
         if isinstance(encoder, Categorical):
             matches = self.floats(self._op("Equal", column, self._labels(encoder.column, encoder.categories)))
+            found = self._op("MatMul", matches, np.ones((len(encoder.categories), 1)))
+            self._faults.append(self._op("Less", found, np.array(1.0)))
             if isinstance(encoder, Binary):
                 bits = np.arange(len(encoder.categories))[:, None] >> np.arange(len(encoder.names)) & 1
                 matches = self._op("MatMul", matches, bits.astype(float))
@@ -100,16 +104,21 @@ class _Graph:
         bias = [sum((v[at] * signal.offset for at, signal in enumerate(each)), -v[-1]) for v in vectors]
         return self._op("Greater", *self._sums(self._op("Concat", *(s.name for s in signals), axis=1), matrix, bias))
 
-    def label(self, encoder: Encoder, bits: str, first: int, outputs: int) -> str:
-        """The label of the encoder's bits; the empty text where they name no class."""
+    def label(self, encoder: Encoder, bits: str, first: int, outputs: int, valid: str) -> str:
+        """The label of the encoder's bits; the empty text where they name no class, or the row is not valid."""
         labels, width = classes_of(encoder), len(encoder.names)
         places = np.zeros(outputs)
         # With one-hot bits, a code is in range only if exactly one is set.
         one_hot = isinstance(encoder, OneHot)
         places[first : first + width] = width + np.arange(width) if one_hot else 2 ** np.arange(width)
         table = [*[""] * width * one_hot, *labels, ""]
-        code = self._op("Min", self._op("MatMul", bits, places), np.array(len(table) - 1.0))
+        no_class = np.array(len(table) - 1.0)
+        code = self._op("Where", valid, self._op("Min", self._op("MatMul", bits, places), no_class), no_class)
         return self._op("Gather", np.array(table, object), self._op("Cast", code, to=self._onnx.TensorProto.INT64))
+
+    def valid(self) -> str:
+        faults = self.floats(self._op("Concat", *self._faults, axis=1))
+        return self._op("Less", self._op("MatMul", faults, np.ones(len(self._faults))), np.array(1.0))
 
     def floats(self, tensor: str) -> str:
         return self._op("Cast", tensor, to=self._onnx.TensorProto.DOUBLE)
@@ -127,9 +136,11 @@ class _Graph:
             numeric = self._is_numeric(name)
             self._inputs.append(self._declare(name, "DOUBLE" if numeric else "STRING", []))
             column = self._op("Unsqueeze", name, np.array([1]))
+            missing = self._op("IsNaN", column) if numeric else self._op("Equal", column, np.array([""], object))
             if name in self._encoding.fills:
-                missing = self._op("IsNaN", column) if numeric else self._op("Equal", column, np.array([""], object))
                 column = self._op("Where", missing, self._labels(name, [self._encoding.fills[name]]), column)
+                missing = self._op("And", missing, np.array(False))
+            self._faults.append(missing)
             self._columns[name] = column
         return self._columns[name]
 

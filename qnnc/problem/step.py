@@ -20,6 +20,7 @@ class Part:
     node: int
     positions: list[int]
     vectors: NDArray[np.int64]  # every choice for those positions, scaled to integers; the last position runs fastest
+    sizes: NDArray[np.int64]  # how many values each position has
     whole: bool  # the node has no other searched weight, so the part is the same in every epoch
 
 

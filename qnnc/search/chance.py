@@ -28,19 +28,19 @@ def chance_of(problem: Problem, record: Record, backend: object = None) -> Chanc
     for at_least, shots in record.shots_by_goal.items():
         asked = replace(problem, goal=replace(problem.goal, at_least=at_least))
         # The exact backend has kept the count of each goal that it amplified.
-        share = _counted(
-            asked, backend if isinstance(backend, ExactBackend) and at_least in record.amplified else referee
-        )
-        if share is None:
+        known = backend if isinstance(backend, ExactBackend) and at_least in record.amplified else referee
+        if (solutions := count_quickly(asked, known)) is not None:
+            lucky += shots * (solutions / problem.network.space)
+        else:
             guesses = uniform(problem.network, np.random.default_rng(0), SAMPLES)
-            share, sampled = float(meeting(asked, guesses).mean()), True
-        lucky += shots * share
+            lucky, sampled = lucky + shots * float(meeting(asked, guesses).mean()), True
     return Chance(lucky / max(record.searches, 1), sampled)
 
 
-def _counted(problem: Problem, referee: ExactBackend) -> float | None:
+def count_quickly(problem: Problem, counter: ExactBackend | None = None) -> int | None:
+    """The number of solutions, or None where counting would take more than a few seconds."""
     try:
-        return referee.solutions(problem).count / problem.network.space
+        return (counter or ExactBackend(seconds=COUNTING_SECONDS)).solutions(problem).count
     except QnncError as error:
         if error.diagnostics[0].code != WORK_LIMIT:
             raise

@@ -39,7 +39,9 @@ class Parts:
 
     def _part(self, positions: list[int], whole: bool) -> Part:
         choices = [self.unit.values[at] for at in positions]
-        vectors = np.empty((*map(len, choices), len(choices)), np.int64)
+        sizes = [*map(len, choices)]
+        vectors = np.empty((math.prod(sizes), len(sizes)), np.int64)
         for column, values in enumerate(choices):
-            vectors[..., column] = np.reshape(values, (-1, *[1] * (len(choices) - 1 - column)))
-        return Part(self.unit.layer, self.unit.node, positions, vectors.reshape(-1, len(choices)), whole)
+            grid = vectors.reshape(math.prod(sizes[:column]), len(values), -1, len(sizes))
+            grid[..., column] = np.array(values)[:, np.newaxis]
+        return Part(self.unit.layer, self.unit.node, positions, vectors, np.array(sizes, np.int64), whole)

@@ -70,7 +70,9 @@ class _Training:
         session, record = self.session, self.session.record
         step, now, most = self.trainee.step(parts.unit, parts.draw(session.dice))
         goals = _ladder(most - now, min(self.method.tolerance, now + step.penalty + 1)) + now
-        iterations = (session.rng.random(len(goals)) * math.sqrt(len(step.part.vectors))).astype(np.int64)
+        # Half of what a search for one solution would take: a step's goals mostly have several.
+        longest = max(2, math.sqrt(len(step.part.vectors)) / 2)
+        iterations = (session.rng.random(len(goals)) * longest).astype(np.int64)
         descent = self.stepper.descend(step, goals, iterations, session.rng)
         record.epochs += 1
         record.searches += descent.rounds * session.shots
@@ -102,7 +104,11 @@ class _Training:
 
 @lru_cache(maxsize=4096)
 def _ladder(room: int, tolerance: int) -> Array:
-    """A step's goals, relative to its present score: from all the room there is, halving, to the tolerance below."""
+    """A step's goals, relative to its present score: from all the room there is, halving, to the tolerance below.
+
+    A round misses a solution about half the time. So the least rise is tried three times and the present score twice,
+    before anything less is taken.
+    """
     above = [room >> halvings for halvings in range(room.bit_length())]
     below = [-(tolerance >> halvings) for halvings in reversed(range(tolerance.bit_length()))]
-    return np.array([*above, 0, *below], np.int64)
+    return np.array([*above, *above[-1:] * 2, 0, 0, *below], np.int64)

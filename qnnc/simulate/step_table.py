@@ -11,10 +11,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from qnnc.problem.step import Descent, Part, Step
-from qnnc.simulate.arrays import Array, float_type, slices
+from qnnc.simulate.arrays import Array, slices
 from qnnc.simulate.jit import compiled
 
-KEPT_CELLS = 1 << 24  # a node's table is kept between epochs up to this size
+KEPT_CELLS = 1 << 22  # a node's table is kept between epochs up to this size
 BLOCK_CELLS = 1 << 18
 BARRED = -(1 << 30)  # the score of a vector with too many non-zero weights
 
@@ -66,8 +66,7 @@ def _kept_table(step: Step) -> _Table | None:
     if part.layer > 0:
         bits = np.arange(cases) >> np.arange(width - 1)[:, None] & 1
         step = step._replace(inputs=np.vstack([np.where(bits, 1, step.off), np.full(cases, -1)]))
-    fires = _fires(part.vectors, step.inputs[part.positions], _shortfall(step))
-    return _Table(np.ascontiguousarray(fires, np.int8), by_pattern=part.layer > 0)
+    return _Table(_fires(part.vectors, step.inputs[part.positions], _shortfall(step)), by_pattern=part.layer > 0)
 
 
 def _shortfall(step: Step) -> Array:
@@ -79,37 +78,29 @@ def _shortfall(step: Step) -> Array:
 
 def _scores_afresh(step: Step) -> Array:
     vectors, inputs, shortfall = step.part.vectors, step.inputs[step.part.positions], _shortfall(step)
-    ends = np.stack([vectors[0, :, None] * inputs, vectors[-1, :, None] * inputs])
-    always, never = ends.min(axis=0).sum(axis=0) > shortfall, ends.max(axis=0).sum(axis=0) <= shortfall
-    can_be_constant = step.penalty and not (always.any() and never.any())
-    rows = np.flatnonzero(~always & ~never & (True if can_be_constant else step.gain != 0))
-
-    exact = float_type(int(abs(step.gain).sum()) + len(step.gain))
-    amounts = np.stack([step.gain, np.ones_like(step.gain)]).astype(exact)
-    totals = np.zeros((2, len(vectors)), exact) + amounts[:, always].sum(axis=1, keepdims=True)
-    for block in slices(len(rows), BLOCK_CELLS / len(vectors)):
-        chosen = rows[block]
-        totals += amounts[:, chosen] @ _fires(vectors, inputs[:, chosen], shortfall[chosen]).astype(exact)
-    gained, lit = totals.astype(np.int32)
-    if can_be_constant:
-        gained[(lit == 0) | (lit == len(step.gain))] -= step.penalty
-    return np.asarray(gained + step.base)
+    if inputs.dtype != object:
+        return _scores_by_sums(vectors, step.part.sizes, inputs, shortfall, step.gain, step.base, step.penalty)
+    scores, lit = np.full(len(vectors), step.base, np.int32), np.zeros(len(vectors), np.int64)
+    for rows in slices(len(shortfall), BLOCK_CELLS / len(vectors)):
+        fires = _fires(vectors, inputs[:, rows], shortfall[rows])
+        scores += _scores_by_table(fires, _NO_PATTERNS, step.gain[rows], 0, 0)
+        lit += fires.sum(axis=0)
+    scores[(lit == 0) | (lit == len(shortfall))] -= step.penalty
+    return scores
 
 
 def _fires(vectors: Array, inputs: Array, shortfall: Array) -> Array:
     """`inputs.T @ vectors.T > shortfall`, exactly, as rows x vectors."""
-    reach = max(1, int(abs(vectors[[0, -1]]).max())) * len(inputs)
-    largest = reach * int(abs(inputs).max(initial=1)) + int(abs(shortfall).max())
-    if largest < 1 << 53:
-        exact = float_type(largest)
-        return np.asarray(inputs.T.astype(exact) @ vectors.T.astype(exact) > shortfall.astype(exact)[:, None])
+    if inputs.dtype != object:
+        return np.ascontiguousarray(shortfall[:, None] < inputs.T @ vectors.T, np.int8)
+    reach = len(inputs) * max(1, int(abs(vectors[[0, -1]]).max()))
+    largest = reach * abs(inputs).max(initial=1) + abs(shortfall).max()
     # Floats settle all but the near ties, which go to Python's integers.
-    inputs, shortfall = inputs.astype(object), shortfall.astype(object)
     rough = (inputs.T / largest).astype(float) @ vectors.T - (shortfall / largest).astype(float)[:, None]
     fires = rough > 0
     row, vector = np.nonzero(abs(rough) < 1e-13)
     fires[row, vector] = (inputs.T[row] * vectors[vector]).sum(axis=1) > shortfall[row]
-    return np.asarray(fires)
+    return np.ascontiguousarray(fires, np.int8)
 
 
 @compiled
@@ -133,6 +124,41 @@ def _scores_by_table(fires: Array, patterns: Array, gain: Array, base: int, pena
                 seen[vector] |= fires[case, vector] + 1  # 3 once it has both fired and not
     for vector in range(vectors):
         scores[vector] += base - penalty * (seen[vector] != 3)
+    return scores
+
+
+@compiled
+def _scores_by_sums(
+    vectors: Array, sizes: Array, inputs: Array, shortfall: Array, gain: Array, base: int, penalty: int
+) -> Array:
+    """Row by row, with no table. Once one row always fires and one never does, rows of no gain need no work."""
+    count = len(vectors)
+    scores, seen, sums = np.zeros(count, np.int32), np.zeros(count, np.int8), np.zeros(count, np.int64)
+    seen_by_all = 0 if penalty else 3
+    for row in range(len(gain)):
+        amount, needed, least, most = np.int32(gain[row]), shortfall[row], 0, 0
+        if not amount and seen_by_all == 3:
+            continue
+        for position in range(len(sizes)):
+            ends = vectors[0, position] * inputs[position, row], vectors[-1, position] * inputs[position, row]
+            least, most = least + min(ends), most + max(ends)
+        if least > needed or most <= needed:
+            base += amount * (least > needed)
+            seen_by_all |= 1 + (least > needed)
+            continue
+        done, sums[0] = 1, 0
+        for position in range(len(sizes) - 1, -1, -1):
+            for rank in range(sizes[position] - 1, -1, -1):
+                share, block = vectors[rank * done, position] * inputs[position, row], sums[rank * done :]
+                for vector in range(done):
+                    block[vector] = sums[vector] + share
+            done *= sizes[position]
+        for vector in range(count):
+            fires = sums[vector] > needed
+            scores[vector] += amount * fires
+            seen[vector] |= 1 + fires
+    for vector in range(count):
+        scores[vector] += base - penalty * (seen[vector] | seen_by_all != 3)
     return scores
 
 

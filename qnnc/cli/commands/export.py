@@ -6,23 +6,29 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from qnnc.diagnostics import listed, printable
+from qnnc.diagnostics import counted, listed, printable
 from qnnc.files import write_file
 from qnnc.model.model import Model
+from qnnc.model.onnx_checking import check_export
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("model", help="a model that `qnnc run --save` wrote")
     parser.add_argument("-o", "--output", metavar="FILE.onnx", help="default: the model's name, in the current folder")
+    parser.add_argument("--check", metavar="DATA", help="first hold the graph against the model on these rows")
 
 
 def run(arguments: Namespace) -> int:
-    exported = Model.load(arguments.model).to_onnx()
+    model, inputs = Model.load(arguments.model), [arguments.model, *filter(None, [arguments.check])]
+    exported = model.to_onnx()
+    if arguments.check:
+        rows = check_export(model, exported, arguments.check)
+        print(f"under onnxruntime, the graph agrees with the model on {counted(rows, 'row')}", file=sys.stderr)
     output = arguments.output or f"{Path(arguments.model).stem}.onnx"
     if output == "-":
         sys.stdout.buffer.write(exported.SerializeToString())
         return 0
-    write_file(output, exported.SerializeToString(), [arguments.model])
-    inputs, outputs = (listed(each.name for each in side) for side in (exported.graph.input, exported.graph.output))
-    print(printable(f"wrote {output}: it takes {inputs}, and gives {outputs}"), file=sys.stderr)
+    write_file(output, exported.SerializeToString(), inputs)
+    takes, gives = (listed(each.name for each in side) for side in (exported.graph.input, exported.graph.output))
+    print(printable(f"wrote {output}: it takes {takes}, and gives {gives}"), file=sys.stderr)
     return 0

@@ -1,0 +1,44 @@
+"""Holds an exported graph against the model, on a user's own rows."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from qnnc.data.column import Column
+from qnnc.data.encoding import Encoded
+from qnnc.diagnostics import counted
+from qnnc.extras import require
+from qnnc.model.errors import EXPORT_DIFFERS
+from qnnc.model.model import Model
+from qnnc.problem.evaluate import outputs
+
+
+def check_export(model: Model, exported: Any, source: Any) -> int:
+    """How many rows were checked. Raises where any output node differs under onnxruntime."""
+    session = require("onnxruntime", "onnx").InferenceSession(
+        exported.SerializeToString(), providers=["CPUExecutionProvider"]
+    )
+    encoded = model.encoding.encode(source)
+    feeds = {each.name: _feed(encoded, each.name, each.type == "tensor(double)") for each in session.get_inputs()}
+    *_, fired, valid = session.run(None, feeds)
+    wrong = encoded.kept[(fired != outputs(model.network, encoded.rows, model.weights)).any(axis=1) | ~valid]
+    if len(wrong):
+        raise EXPORT_DIFFERS.error(
+            f"the graph differs from the model on {counted(len(wrong), 'row')}, first on "
+            f"{encoded.table.describe_row(int(wrong[0]))}",
+            "ONNX needs labels spelt as in training, and numbers of 15 digits or fewer: round them, and train again",
+            encoded.table.place(int(wrong[0])),
+        )
+    return len(encoded.kept)
+
+
+def _feed(encoded: Encoded, name: str, numeric: bool) -> Any:
+    whole = Column.of(encoded.table, encoded.table.index(name))
+    column = whole.take(np.isin(whole.rows, encoded.kept))
+    texts, codes = column.labels
+    if not numeric:
+        return np.where(column.missing, "", np.array(texts, object)[codes])
+    numbers = map(column.number_in, texts)
+    return np.array([np.nan if number is None else float(number) for number in numbers])[codes]

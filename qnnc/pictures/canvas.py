@@ -1,0 +1,94 @@
+"""What every picture shares: colours, safe text, and the way to SVG and PNG."""
+
+from __future__ import annotations
+
+import io
+import threading
+import warnings
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from qnnc.diagnostics import printable, quoted
+from qnnc.errors import BAD_OPTION
+from qnnc.extras import require
+from qnnc.files import PathLike, write_file
+
+BLUE, ORANGE, INK, GREY, PALE, TINT = "#2563a8", "#d9701e", "#1f2933", "#7b8794", "#cbd2d9", "#eaf1f9"
+FORMATS = ("svg", "png")
+
+_STYLE = {
+    "text.parse_math": False,  # a dollar sign in a name is a dollar sign
+    "text.usetex": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "qnnc",
+    "font.family": ["DejaVu Sans", "sans-serif"],
+    "font.size": 9,
+    "text.color": INK,
+    "axes.labelcolor": INK,
+    "axes.edgecolor": GREY,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "xtick.color": GREY,
+    "ytick.color": GREY,
+    "xtick.labelcolor": INK,
+    "ytick.labelcolor": INK,
+    "legend.frameon": False,
+}
+_STYLING = threading.Lock()  # matplotlib's settings are global
+
+
+@dataclass(frozen=True, repr=False)
+class Picture:
+    """Shows itself in Jupyter."""
+
+    title: str
+    paint: Callable[[Any], None]  # onto a matplotlib Figure, whose size it sets
+
+    def __repr__(self) -> str:
+        return f"<qnnc picture: {printable(self.title)}>"
+
+    def svg(self) -> str:
+        return self._render("svg").decode()
+
+    def png(self) -> bytes:
+        return self._render("png")
+
+    def save(self, path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
+        """As SVG or PNG, by the file's ending."""
+        write_file(path, self._render(format_of(path)), inputs)
+
+    def _repr_svg_(self) -> str:
+        return self.svg()
+
+    def _render(self, form: str) -> bytes:
+        matplotlib, figures, out = require("matplotlib", "plot"), require("matplotlib.figure", "plot"), io.BytesIO()
+        metadata = dict.fromkeys(("Date", "Creator", "Format", "Type")) if form == "svg" else {"Software": None}
+        with _STYLING, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+            if form == "svg":  # its text is set by the viewer, in the viewer's fonts
+                warnings.filterwarnings("ignore", "Glyph .* missing")
+            figure = figures.Figure()
+            self.paint(figure)
+            figure.savefig(out, format=form, dpi=160, bbox_inches="tight", facecolor="white", metadata=metadata)
+        return out.getvalue()
+
+
+def format_of(path: PathLike) -> str:
+    if (form := Path(path).suffix.lower().removeprefix(".")) not in FORMATS:
+        raise BAD_OPTION.error(f"cannot tell a picture's format from {quoted(path)}", "end the name in .svg or .png")
+    return form
+
+
+def label(text: str, width: int = 26) -> str:
+    """One short line. The middle goes, since names often differ only at their ends."""
+    text = printable(text)
+    return text if len(text) <= width else f"{text[: width // 2]}…{text[-(width - width // 2 - 1) :]}"
+
+
+def sheet(figure: Any, width: float, height: float) -> Any:
+    """Bare axes whose units are inches, from the top left."""
+    figure.set_size_inches(width, height)
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height, 0))
+    axes.set_axis_off()
+    return axes

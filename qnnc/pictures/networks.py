@@ -1,0 +1,119 @@
+"""A network: as nodes and edges where it is small, else as a grid of weights for each layer."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from qnnc.data.encoding import Encoding
+from qnnc.diagnostics import counted
+from qnnc.extras import require
+from qnnc.pictures.canvas import BLUE, GREY, INK, ORANGE, PALE, TINT, Picture, label, sheet
+from qnnc.problem.network import Layer, Network, Values, qubits_for
+from qnnc.syntax.numbers import format_number
+
+MOST_DRAWN_NODES, MOST_DRAWN_LAYERS = 9, 5
+LEAST_LANE = 0.16  # inches between two edges' labels
+MOST_LABELLED_LINES = 64  # of a grid
+RADIUS = 0.25
+
+
+def network_picture(network: Network, encoding: Encoding) -> Picture:
+    sizes = [len(encoding.input_names), *(len(layer.nodes) for layer in network.layers)]
+    small = max(sizes) <= MOST_DRAWN_NODES and len(network.layers) <= MOST_DRAWN_LAYERS
+    return Picture(f"a {'-'.join(map(str, sizes))} network", partial(_graph if small else _grids, network, encoding))
+
+
+def _shown(values: Values) -> str:
+    text = format_number(values[0]) if len(values) == 1 else "?"
+    return (text if len(text) <= 6 else "≈" + format_number(round(values[0], 2))[:6]).replace("-", "\N{MINUS SIGN}")
+
+
+def _strengths(layer: Layer) -> Any:
+    """Nodes x inputs, from -1 to 1; NaN where a weight is still to be searched."""
+    weights = [node.values[:-1] for node in layer.nodes]
+    largest = max((abs(each[0]) for node in weights for each in node if len(each) == 1), default=0) or 1
+    return np.array([[each[0] / largest if len(each) == 1 else np.nan for each in node] for node in weights], float)
+
+
+def _caption(layer: Layer) -> str:
+    qubits = sum(qubits_for(values) for node in layer.nodes for values in node.values)
+    return ", ".join([label(layer.name, 18), *["±1"] * layer.signed, *[counted(qubits, "qubit")] * bool(qubits)])
+
+
+def _graph(network: Network, encoding: Encoding, figure: Any) -> None:
+    circle = require("matplotlib.patches", "plot").Circle
+    sizes = [len(encoding.input_names), *(len(layer.nodes) for layer in network.layers)]
+    pitch, stride = (0.95, 1.7) if max(sizes) <= 2 else (0.8, 2.5)
+    height = pitch * max(sizes)
+    axes = sheet(figure, stride * (len(sizes) - 1) + 0.8, height + 0.2)
+    places = [
+        [(0.4 + stride * depth, 0.2 + height * (at + 0.5) / size) for at in range(size)]
+        for depth, size in enumerate(sizes)
+    ]
+    axes.text(0.4, 0.1, "inputs", ha="center", va="center", color=GREY)
+    for (x, y), name in zip(places[0], encoding.input_names, strict=True):
+        axes.add_patch(circle((x, y), 0.06, color=INK, zorder=3))
+        axes.text(x - 0.15, y, label(name), ha="right", va="center", fontsize=10)
+    for layer, sources, centres in zip(network.layers, places, places[1:], strict=False):
+        axes.text(centres[0][0], 0.1, _caption(layer), ha="center", va="center", color=GREY)
+        _edges(axes, layer, sources, centres)
+        for node, centre in zip(layer.nodes, centres, strict=True):
+            axes.add_patch(circle(centre, RADIUS, facecolor=TINT, edgecolor=INK, zorder=3))
+            text = f"> {_shown(node.values[-1])}"
+            axes.text(*centre, text, ha="center", va="center_baseline", zorder=4, fontsize=min(10, 44 / len(text)))
+    for (x, y), name in zip(places[-1], encoding.output_names, strict=True):
+        axes.text(x + RADIUS + 0.1, y, label(name), va="center", fontsize=10)
+
+
+def _edges(axes: Any, layer: Layer, sources: Sequence[Any], centres: Sequence[Any]) -> None:
+    # This near its end, each edge has a lane of its own.
+    near = 1 / (len(centres) + 1)
+    labelled = len(centres) <= 5 and (len(sources) == 1 or near * (sources[1][1] - sources[0][1]) >= LEAST_LANE)
+    for (number, position), strength in np.ndenumerate(_strengths(layer)):
+        start, end = np.array(sources[position]), np.array(centres[number])
+        colour = BLUE if strength > 0 else ORANGE if strength < 0 else PALE
+        width = 1 if np.isnan(strength) else 0.7 + 2 * abs(strength)
+        axes.plot(*zip(start, end, strict=True), color=colour, linewidth=width, linestyle=":" if strength == 0 else "-")
+        if labelled and abs(strength) > 0:
+            spot = end + (start - end) * near
+            box = {"boxstyle": "round,pad=0.15", "facecolor": "white", "edgecolor": "none"}
+            text = _shown(layer.nodes[number].values[position])
+            axes.text(*spot, text, color=colour, ha="center", va="center", bbox=box, fontsize=8.5, weight="bold")
+
+
+def _grids(network: Network, encoding: Encoding, figure: Any) -> None:
+    shades = require("matplotlib.colors", "plot").LinearSegmentedColormap.from_list("", [ORANGE, "white", BLUE])
+    names = [[*encoding.input_names]]
+    names += [[f"{layer.name}[{at}]" for at in range(len(layer.nodes))] for layer in network.layers[:-1]]
+    names.append([*encoding.output_names])
+    widths = [min(8.5, 0.34 * (len(inputs) + 1)) for inputs in names[:-1]]
+    heights = [min(4.0, 0.28 * len(nodes)) for nodes in names[1:]]
+    # Above each grid is room for its slanted labels.
+    gaps = [0.5 + 0.058 * max(len(label(name)) for name in inputs) for inputs in names[:-1]]
+    total, top = sum(heights) + sum(gaps), 0.0
+    figure.set_size_inches(max(widths), total)
+    for depth, layer in enumerate(network.layers):
+        top += gaps[depth] + heights[depth]
+        axes = figure.add_axes((0, 1 - top / total, widths[depth] / max(widths), heights[depth] / total))
+        cells = np.column_stack([_strengths(layer), np.zeros(len(layer.nodes))])
+        axes.imshow(cells, shades.with_extremes(bad=TINT), vmin=-1.4, vmax=1.4, aspect="auto", interpolation="none")
+        _label_grid(axes, layer, [*names[depth], "threshold"], names[depth + 1])
+
+
+def _label_grid(axes: Any, layer: Layer, columns: list[str], rows: list[str]) -> None:
+    size = 8 if len(columns) <= 36 else 6
+    across, down = (-(-len(columns) // MOST_LABELLED_LINES), -(-len(rows) // 24))
+    axes.set_xticks(range(0, len(columns), across), map(label, columns[::across]), rotation=60, ha="left", size=size)
+    axes.set_yticks(range(0, len(rows), down), map(label, rows[::down]), size=8)
+    axes.tick_params(length=0, labeltop=True, labelbottom=False)
+    axes.spines[:].set(visible=True, color=PALE)
+    axes.axvline(len(columns) - 1.5, color=GREY, linewidth=0.8)
+    axes.set_xlabel(_caption(layer), color=GREY, loc="left")
+    if across == down == 1:
+        for number, node in enumerate(layer.nodes):
+            for position, values in enumerate(node.values):
+                axes.text(position, number, _shown(values), ha="center", va="center_baseline", size=size)

@@ -1,0 +1,167 @@
+"""`qnnc.report`: train a task, and put the network, the search and the circuit on one page."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from html import escape
+
+from qnnc.compiler.compiling import check_options, method_of
+from qnnc.compiler.errors import NO_SOLUTION
+from qnnc.compiler.estimating import estimate
+from qnnc.diagnostics import QnncError, counted
+from qnnc.extras import require
+from qnnc.files import PathLike, write_file
+from qnnc.pictures import charts
+from qnnc.pictures.drawing import draw
+from qnnc.pictures.page import Section, page
+from qnnc.problem.method import Grover, Method, Piecewise, describe
+from qnnc.problem.task import Task
+from qnnc.progress import Progress, silent
+from qnnc.search.chance import count_quickly
+from qnnc.search.record import Epoch
+from qnnc.search.result import Result
+from qnnc.search.running import run
+from qnnc.simulate.errors import WORK_LIMIT
+from qnnc.tables import Table
+
+STAND_IN = Piecewise(epochs=10_000)  # where the program's method cannot run, or leaves no curve
+MOST_CURVE_POINTS = 1000
+MOST_MATRICES = 6
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """Shows itself in Jupyter."""
+
+    html: str
+    result: Result
+
+    def __repr__(self) -> str:
+        return f"<qnnc report: {len(self.html):,} characters of HTML>"
+
+    def save(self, path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
+        write_file(path, self.html, inputs)
+
+    def _repr_html_(self) -> str:
+        return f'<iframe sandbox style="width:100%;height:900px;border:0" srcdoc="{escape(self.html)}"></iframe>'
+
+
+class _Curve:
+    """Keeps an even sample of the epochs, however many come, and each that set a new best."""
+
+    def __init__(self) -> None:
+        self._sample: list[Epoch] = []
+        self._rises: list[Epoch] = []
+        self._last: list[Epoch] = []
+        self._stride = 1
+
+    def __call__(self, epoch: Epoch) -> None:
+        self._last = [epoch]
+        if not self._rises or epoch.best > self._rises[-1].best:
+            self._rises.append(epoch)
+        if epoch.epoch % self._stride == 0:
+            self._sample.append(epoch)
+        if len(self._sample) >= MOST_CURVE_POINTS:
+            self._sample, self._stride = self._sample[1::2], 2 * self._stride
+
+    def epochs(self) -> list[Epoch]:
+        return sorted({*self._sample, *self._rises, *self._last})
+
+
+def report(
+    task: Task,
+    *,
+    method: Method | str | None = None,
+    seed: int | None = 0,
+    optimize: str = "balanced",
+    max_qubits: int | None = None,
+    progress: Progress = silent,
+) -> Report:
+    """The page, from a run on the exact backend. Needs the `plot` extra."""
+    require("matplotlib", "plot")
+    check_options(optimize, max_qubits)
+    task = replace(task, method=method_of(task, method))
+    circuit = list(_circuit(task, optimize, max_qubits)) if task.problem.network.weight_qubits else []
+    result, curve = _train(task, seed, progress)
+    network, rows = task.problem.network, task.problem.rows
+    shape = "-".join(map(str, [rows.inputs.shape[1], *(len(layer.nodes) for layer in network.layers)]))
+    about = f"A {shape} threshold network of {counted(network.weight_qubits, 'weight qubit')}, on {len(rows):,} rows."
+    title = f"{task.sources[0].name}: {task.name}" if task.sources else task.name
+    sections = [*_outcome(task, result), _training(task, result, curve), _success(task), *_confusion(result), *circuit]
+    return Report(page(title, about, sections), result)
+
+
+def _train(task: Task, seed: int | None, progress: Progress) -> tuple[Result, _Curve]:
+    try:
+        result = run(task, seed=seed, trace=(curve := _Curve()), progress=progress)
+    except QnncError as error:
+        if (reason := error.diagnostics[0]).code not in (WORK_LIMIT, NO_SOLUTION):
+            raise
+        result = run(task, method=STAND_IN, seed=seed, trace=(curve := _Curve()), progress=progress)
+        note = f"{describe(task.method)} could not run, so piecewise stands in: {reason.message}"
+        result = replace(result, notes=(note, *result.notes))
+    if result.interrupted:
+        raise KeyboardInterrupt
+    return result, curve
+
+
+def _outcome(task: Task, result: Result) -> Iterator[Section]:
+    tables = [result.summary(), *([result.accuracies()] if result.model else [])]
+    yield Section(
+        f"The goal was {'met' if result.found else 'not met'}",
+        "",
+        tables=tables,
+        notes=(*task.notes, *result.notes),
+        wide=True,
+    )
+    if result.model:
+        about = "A node fires when its weighted sum is above its threshold. Blue weights are positive, orange negative."
+        yield Section("The trained network", about, [(draw(result), "")], result.model.tables(), wide=True)
+
+
+def _training(task: Task, result: Result, curve: _Curve) -> Section:
+    about = f"The score of the whole network, under {result.method}."
+    if isinstance(task.method, Grover) and not result.epochs:
+        about = "One fixed circuit has no curve, so this is piecewise training of the same program."
+        curve = _train(replace(task, method=STAND_IN), result.seed, silent)[1]
+    if not (epochs := curve.epochs()):
+        return Section("Training", "The starting weights could not be bettered or met the goal, so no epoch was run.")
+    goal = task.problem.goal
+    return Section("Training", about, [(charts.training_chart(epochs, goal.metric, goal.at_least), "")])
+
+
+def _success(task: Task) -> Section:
+    title, space, solutions = "Success against iterations", task.problem.network.space, count_quickly(task.problem)
+    among = f"{space:,}" if space < 10**15 else f"about 2^{space.bit_length() - 1}"
+    if solutions == 0:
+        return Section(title, f"None of the {among} weight vectors meets the goal, so no search can succeed.")
+    if solutions is None:
+        about = f"With {among} weight vectors, a count would take too long. This is the slowest case: one solution."
+    else:
+        about = f"Plain Grover search, without noise. By a classical count, {solutions:,} of {among} meet the goal."
+    return Section(title, about, [(charts.success_chart(solutions or 1, space), "")])
+
+
+def _confusion(result: Result) -> Iterator[Section]:
+    sides = [("training rows", result.training), ("held-out rows", result.held_out)]
+    matrices = [(each, name) for name, side in sides if side for each in side.confusion[:MOST_MATRICES]]
+    if matrices:
+        pictures = [(charts.confusion_chart(each), name) for each, name in matrices]
+        yield Section("Confusion matrix", "Rows by their true and their predicted label.", pictures, wide=True)
+
+
+def _circuit(task: Task, optimize: str, max_qubits: int | None) -> Iterator[Section]:
+    costs = estimate(task, optimize=optimize, max_qubits=max_qubits, method=Grover(iterations=1), frontier=True)
+    oracle = costs.oracle
+    about = (
+        f"The search of all weights at once. One oracle takes {counted(oracle.qubits, 'qubit')}, {oracle.cx:,} CX and "
+        f"{oracle.t:,} T under --optimize {optimize}: {costs.strategy}. A dot marks the weights that a stage reads."
+    )
+    yield Section(
+        "The circuit", about, [(draw(task, "circuit", optimize=optimize, max_qubits=max_qubits), "")], wide=True
+    )
+    yield Section("Where the gates go", "Computing and uncomputing together.", [(charts.gates_chart(costs), "")])
+    points = [(f"{point.qubits:,}", f"{point.cost:,}") for point in costs.frontier or ()]
+    frontier = [(charts.frontier_chart(costs), "")], [Table([("qubits", "cost"), *points])]
+    yield Section("Qubits against gates", "--max-qubits picks a point of this frontier.", *frontier)

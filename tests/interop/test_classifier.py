@@ -1,0 +1,37 @@
+import pickle
+
+import numpy as np
+import pytest
+
+import qnnc
+
+pytest.importorskip("sklearn")
+from sklearn.datasets import load_iris
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
+
+
+def test_it_cross_validates_in_a_pipeline():
+    classifier = qnnc.QNNClassifier(method="piecewise(epochs = 500, qubits = 10)", random_state=0)
+    assert cross_val_score(make_pipeline(StandardScaler(), classifier), *load_iris(return_X_y=True), cv=3).mean() > 0.88
+
+
+def test_labels_come_back_as_they_were_given():
+    X, y = np.array([[each] for each in "abcdefghijkl"]), np.arange(12) % 2 * 10 - 3
+    pipeline = make_pipeline(OneHotEncoder(), qnnc.QNNClassifier(hidden=(), random_state=0)).fit(X, y)
+    assert pickle.loads(pickle.dumps(pipeline)).predict(X).tolist() == y.tolist()
+    assert pipeline[-1].result_.found
+
+
+def test_more_than_ten_classes_keep_their_order():
+    X, y = np.eye(12), [f"class {number}" for number in range(12)]
+    classifier = qnnc.QNNClassifier(hidden=(), weights="uint[1]", threshold=0, goal="outputs >= 100%", random_state=0)
+    assert classifier.fit(X, y).predict(X).tolist() == y
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
+def test_scikit_learns_own_checks_pass():
+    results = check_estimator(qnnc.QNNClassifier(method="piecewise(epochs = 150, qubits = 9)"), on_fail=None)
+    assert [(each["check_name"], each["exception"]) for each in results if each["status"] == "failed"] == []
