@@ -11,18 +11,23 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from qnnc.data.errors import BAD_DATA_FILE
-from qnnc.data.table import Table, gather
+from qnnc.data.table import Table, check_shape, gather
 from qnnc.diagnostics import Span
 
 SPACES = " "
 SEPARATORS = ("\t", ";", "|", ",")  # the first wins a tie, since commas also stand in numbers and text
 SAMPLE_LINES = 200
+_QUOTED = re.compile('"[^"]*"')
 # With tabs, a cell like these shows that the tabs are only padding.
 _NOT_ONE_CELL = re.compile(r"[,;].*|.*[,;]|[-+.\d]+(?: +[-+.\d]+){2,}")
 
 
-def read_delimited(content: bytes, source: str) -> Table:
-    separator = _find_separator(list(itertools.islice(filter(str.strip, lines_of(content)), SAMPLE_LINES)))
+def read_delimited(content: bytes, source: str, lines: int) -> Table:
+    sample = list(itertools.islice(filter(str.strip, lines_of(content)), SAMPLE_LINES))
+    separator = _find_separator(sample)
+    # Too large a table is refused by its first lines, before it is read.
+    if len(sample) == SAMPLE_LINES and separator != SPACES:
+        check_shape(lines, min(len(_QUOTED.sub("", line).split(separator)) for line in sample[-10:]), source)
     table = gather(source, _numbered(content, source, separator))
     return replace(table, separator=separator, line_text=lambda line: line_at(content, line))
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import ClassVar, Self
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from qnnc.data.categories import categories_of, label_matches, number_rows
 from qnnc.data.column import Column
-from qnnc.data.errors import UNSEEN_CATEGORY
+from qnnc.data.errors import NOT_A_BIT, UNSEEN_CATEGORY
 from qnnc.data.numbers import Numbers, floor_divided
 from qnnc.data.table import Indices
 from qnnc.diagnostics import did_you_mean, quoted
@@ -173,6 +173,24 @@ class Equals(Encoder):
 
     def label(self, bits: Sequence[bool]) -> str | None:
         return self.value if bits[0] else self.other
+
+
+def target_bits(encoders: Sequence[Encoder], columns: Mapping[str, Column]) -> NDArray[np.bool_]:
+    bits = []
+    for encoder in encoders:
+        column = columns[encoder.column]
+        if isinstance(encoder, Plain):
+            _require_bits(column)
+        bits += [each.numerators != 0 for each in encoder.encode(column)]
+    return np.stack(bits, axis=1)
+
+
+def _require_bits(column: Column) -> None:
+    for text in column.labels[0]:
+        if column.number_in(text) not in (0, 1):
+            suggestion = "a column of classes needs binary() or onehot(), and a measurement needs above()"
+            complaint = f"a target must be 0 or 1, not {quoted(text)}"
+            raise column.error(NOT_A_BIT, column.first_row_of(text), complaint, suggestion)
 
 
 def suggest_encoder(column: Column, is_target: bool) -> type[Encoder]:

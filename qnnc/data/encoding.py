@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,15 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qnnc.data.column import Column
-from qnnc.data.encoders import Encoder, Plain
-from qnnc.data.errors import NOT_A_BIT
-from qnnc.data.matching import match_columns, renamed
+from qnnc.data.encoders import Encoder, Plain, target_bits
+from qnnc.data.matching import Matcher
 from qnnc.data.missing import complete_rows, missing_notes
 from qnnc.data.reading import read_array, read_file
 from qnnc.data.rows import Rows, group_rows
 from qnnc.data.saving import encoder_to_json, encoding_fields
 from qnnc.data.table import Indices, Table
-from qnnc.diagnostics import Collector, quoted
+from qnnc.diagnostics import Collector
 from qnnc.limits import CELLS
 
 
@@ -67,13 +66,12 @@ class Encoding:
 
     def encode(self, source: Any, with_targets: bool = False) -> Encoded:
         """New rows from a path, an array or a data frame. Without `with_targets`, any target column is ignored."""
-        inputs, targets = _columns_of(self.inputs), _columns_of(self.targets)
-        wanted = inputs + targets if with_targets else inputs
-        is_file = isinstance(source, str | os.PathLike)
-        grid = read_file(source, wanted) if is_file else read_array(source)
-        grid = renamed(replace(grid, decimal=self.decimal), self.header, self.columns, wanted)
-        table = match_columns(grid, self.columns, inputs, targets, wanted, is_file)
-        columns = {name: Column.of(table, table.index(name)) for name in wanted}
+        matcher = Matcher(self.columns, self.header, self.inputs, self.targets, with_targets)
+        if isinstance(source, str | os.PathLike):
+            table = matcher.match_file(replace(read_file(source, matcher.wanted), decimal=self.decimal))
+        else:
+            table = matcher.match_array(read_array(source))
+        columns = {name: Column.of(table, table.index(name)) for name in matcher.wanted}
         way_on = "fill it in, or train with `missing drop` or `missing fill(...)` in the data set"
         complete = complete_rows(columns, self.fills, self.drop_missing, way_on)
         columns = {name: column.take(complete) for name, column in columns.items()}
@@ -124,25 +122,3 @@ class Encoding:
     @classmethod
     def from_json(cls, saved: object) -> Encoding:
         return cls(**encoding_fields(saved))
-
-
-def target_bits(encoders: Sequence[Encoder], columns: Mapping[str, Column]) -> NDArray[np.bool_]:
-    bits = []
-    for encoder in encoders:
-        column = columns[encoder.column]
-        if isinstance(encoder, Plain):
-            _require_bits(column)
-        bits += [each.numerators != 0 for each in encoder.encode(column)]
-    return np.stack(bits, axis=1)
-
-
-def _require_bits(column: Column) -> None:
-    for text in column.labels[0]:
-        if column.number_in(text) not in (0, 1):
-            suggestion = "a column of classes needs binary() or onehot(), and a measurement needs above()"
-            complaint = f"a target must be 0 or 1, not {quoted(text)}"
-            raise column.error(NOT_A_BIT, column.first_row_of(text), complaint, suggestion)
-
-
-def _columns_of(encoders: Sequence[Encoder]) -> list[str]:
-    return list(dict.fromkeys(encoder.column for encoder in encoders))

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
+from qnnc.data.column import Column
+from qnnc.data.encoders import Encoder, Unit, target_bits
 from qnnc.data.errors import NO_HEADER, UNKNOWN_COLUMN
 from qnnc.data.header import (
     SAMPLE_ROWS,
@@ -16,66 +19,119 @@ from qnnc.data.header import (
     without_header,
 )
 from qnnc.data.table import Table, fold
-from qnnc.diagnostics import counted, listed
+from qnnc.diagnostics import QnncError, counted, listed
 
 
-def match_columns(
-    grid: Table,
-    columns: Sequence[str],
-    inputs: Sequence[str],
-    targets: Sequence[str],
-    wanted: Sequence[str],
-    is_file: bool,
-) -> Table:
-    """By name where the table has a header; else by position, where its width leaves only one reading."""
-    grid.require_rows()
-    if grid.names and (is_file or any(map(grid.matches, columns))):
-        return grid
-    if is_file:
-        row, found = best_header(grid, wanted)
-        top = grid.from_row(first_table_row(grid))
-        named = found == len(wanted) and (row == first_table_row(grid) or header_evidence(grid.from_row(row), columns))
-        if (named and not _recurs(grid.from_row(row), wanted)) or header_evidence(top, columns):
-            return with_header(grid, wanted)
-        grid = without_header(grid)
-    elif grid.names and any(not name.startswith("x") or not name[1:].isdigit() for name in inputs):
-        raise UNKNOWN_COLUMN.error(f"{grid.source} has none of the columns {listed(wanted)}")
-    layouts = _layouts(columns, inputs, targets)
-    if all(len(layout) != grid.width for layout in layouts):
-        grid = trimmed(grid)
-    fitting = [layout for layout in layouts if len(layout) == grid.width and set(wanted) <= set(layout)]
-    if len({tuple(map(layout.index, wanted)) for layout in fitting}) == 1:
-        return replace(grid, names=tuple(fitting[0]))
-    cause = "could be in more than one order" if fitting else f"do not match the {len(columns)} of the training table"
-    raise NO_HEADER.error(
-        f"{grid.source} has no header, and its {counted(grid.width, 'column')} {cause}",
-        f"add a header that names {listed(wanted)}",
-        grid.place(0),
-    )
+@dataclass(frozen=True)
+class Matcher:
+    columns: Sequence[str]
+    header: Sequence[str]  # the training file's own names, where the program gave others
+    inputs: Sequence[Encoder]
+    targets: Sequence[Encoder]
+    with_targets: bool
+
+    @property
+    def wanted(self) -> list[str]:
+        return _columns_of([*self.inputs, *self.targets] if self.with_targets else self.inputs)
+
+    def match_file(self, grid: Table) -> Table:
+        grid.require_rows()
+        if renamed := self._renamed(grid):
+            return renamed
+        return (
+            with_header(grid, self.wanted)
+            if grid.names or self._has_header(grid)
+            else self._by_position(without_header(grid))
+        )
+
+    def match_array(self, grid: Table) -> Table:
+        grid.require_rows()
+        if renamed := self._renamed(grid):
+            return renamed
+        if any(map(grid.matches, self.columns)):
+            return grid
+        # A frame's names are no objection where the training rows were a bare array.
+        if grid.names and not all(re.fullmatch(r"x\d+", each.column) for each in self.inputs):
+            raise UNKNOWN_COLUMN.error(f"{grid.source} has none of the columns {listed(self.wanted)}")
+        return self._by_position(grid)
+
+    def _renamed(self, grid: Table) -> Table | None:
+        """A table under the training file's own header takes the names that the program gave in its place."""
+        if not self.header:
+            return None
+        needed = [self.header[self.columns.index(name)] for name in self.wanted]
+        if not (all(map(grid.matches, needed)) if grid.names else best_header(grid, needed)[1] == len(needed)):
+            return None
+        table, given = with_header(grid, needed), dict(zip(map(fold, self.header), self.columns, strict=True))
+        return replace(table, names=tuple(given.get(fold(name), "") for name in table.names))
+
+    def _has_header(self, grid: Table) -> bool:
+        first, (row, found) = first_table_row(grid), best_header(grid, self.wanted)
+        if found == len(self.wanted):
+            top = grid.from_row(row)
+            # The names may be only labels, as where a column `x` holds x and o.
+            recurs = all(column[0] in column[1:] for column in top.cells[:SAMPLE_ROWS].T.tolist())
+            if (row == first and (found > 2 or not recurs)) or header_evidence(top, self.columns):
+                return True
+        return bool(header_evidence(grid.from_row(first), self.columns))
+
+    def _by_position(self, grid: Table) -> Table:
+        """The one reading that the table's width allows, or else that its cells fit better than any other."""
+        layouts, wanted = self._layouts(), self.wanted
+        if all(len(layout) != grid.width for layout in layouts):
+            grid = trimmed(grid)
+        fitting = [layout for layout in layouts if len(layout) == grid.width and set(wanted) <= set(layout)]
+        readings = list(
+            {tuple(map(layout.index, wanted)): replace(grid, names=layout) for layout in fitting[::-1]}.values()
+        )
+        if len(readings) == 1:
+            return readings[0]
+        fits = list(map(self._fit, readings))
+        if fits and fits.count(max(fits)) == 1:
+            best = readings[fits.index(max(fits))]
+            return replace(
+                best, notes=(*best.notes, f"{grid.source} has no header, and is read as {listed(best.names)}")
+            )
+        cause = (
+            "could be read in more than one way" if fits else f"do not match the training table's {len(self.columns)}"
+        )
+        raise NO_HEADER.error(
+            f"{grid.source} has no header, and its {counted(grid.width, 'column')} {cause}",
+            f"add a header that names {listed(wanted)}",
+            grid.place(0),
+        )
+
+    def _layouts(self) -> list[tuple[str, ...]]:
+        """The orders in which people write rows with no header: all columns or the used ones, then less the targets."""
+        inputs, targets = _columns_of(self.inputs), _columns_of(self.targets)
+        used = {*inputs, *targets}
+        layouts = [tuple(self.columns), tuple(name for name in self.columns if name in used)]
+        if len(used) < len(self.columns):
+            layouts.append((*inputs, *targets))
+        return [*layouts, *(tuple(name for name in layout if name not in targets) for layout in layouts), tuple(inputs)]
+
+    def _fit(self, table: Table) -> int:
+        """0 if some cell cannot be encoded, 2 if all are also within the training rows' ranges, else 1."""
+        within = True
+        for encoder in (*self.inputs, *self.targets):
+            if encoder.column not in table.names:
+                continue
+            try:
+                column = Column.of(table, table.index(encoder.column))
+                column = column.take(~column.missing)
+                if not len(column.rows):
+                    continue
+                if encoder in self.targets:
+                    target_bits([encoder], {encoder.column: column})
+                else:
+                    encoder.encode(column)
+            except QnncError:
+                return 0
+            if isinstance(encoder, Unit):
+                low, high = column.numbers.extremes
+                within &= encoder.low <= low and high <= encoder.high
+        return 1 + within
 
 
-def renamed(grid: Table, header: Sequence[str], columns: Sequence[str], wanted: Sequence[str]) -> Table:
-    """A table under the training file's own header takes the names that the program gave in its place."""
-    if not header or not len(grid):
-        return grid
-    needed = [header[columns.index(name)] for name in wanted]
-    if not (all(map(grid.matches, needed)) if grid.names else best_header(grid, needed)[1] == len(needed)):
-        return grid
-    table, given = with_header(grid, needed), dict(zip(map(fold, header), columns, strict=True))
-    return replace(table, names=tuple(given.get(fold(name), "") for name in table.names))
-
-
-def _recurs(top: Table, wanted: Sequence[str]) -> bool:
-    """Whether the first row's names are only labels, as in a column `x` of the labels x and o."""
-    return all(column[0] in column[1:] for column in top.cells[:SAMPLE_ROWS].T.tolist()) and len(wanted) < 3
-
-
-def _layouts(columns: Sequence[str], inputs: Sequence[str], targets: Sequence[str]) -> list[list[str]]:
-    """The orders in which people write rows with no header."""
-    used = {*inputs, *targets}
-    kept = [list(columns), [name for name in columns if name in used], [*inputs, *targets]]
-    if len(kept[1]) == len(columns):
-        del kept[1:]  # nothing was left out, so the table's own order is the one to expect
-        if list(inputs) != [name for name in columns if name in inputs]:
-            kept.append(list(inputs))
-    return [*kept, *([name for name in layout if name not in targets] for layout in kept)]
+def _columns_of(encoders: Sequence[Encoder]) -> list[str]:
+    return list(dict.fromkeys(encoder.column for encoder in encoders))

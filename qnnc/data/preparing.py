@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from qnnc.data.categories import categories_of, merge_similar, number_rows, refuse_similar
 from qnnc.data.column import Column
-from qnnc.data.encoders import Categorical, Encoder, Equals
-from qnnc.data.encoding import Encoding, target_bits
+from qnnc.data.encoders import Categorical, Encoder, Equals, target_bits
+from qnnc.data.encoding import Encoding
 from qnnc.data.errors import DUPLICATE_COLUMN, NO_ROWS, TARGET_AMONG_INPUTS, UNKNOWN_COLUMN
 from qnnc.data.holdout import Holdout
 from qnnc.data.missing import Statistic, complete_rows, fill_for, missing_notes

@@ -28,7 +28,7 @@ def read_file(path: PathLike, wanted: Sequence[str] = (), sheet: str | None = No
         from qnnc.data.workbooks import read_workbook
 
         return read_workbook(content, source, sheet, wanted)
-    limits.ROWS.check(content.count(b"\n") or content.count(b"\r"), Span(source))
+    limits.ROWS.check(lines := content.count(b"\n") or content.count(b"\r"), Span(source))
     if "\0" in decode(content, path):
         raise BAD_DATA_FILE.error(f"{source} is not text: it holds a zero byte", "save it again as UTF-8 CSV", span)
     if suffix == ".arff":
@@ -37,7 +37,7 @@ def read_file(path: PathLike, wanted: Sequence[str] = (), sheet: str | None = No
         return read_arff(content, source)
     from qnnc.data.delimited import read_delimited
 
-    return read_delimited(content, source)
+    return read_delimited(content, source, lines)
 
 
 def read_array(data: Any, source: str = "the data") -> Table:

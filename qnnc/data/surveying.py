@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
+from fractions import Fraction
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from qnnc.data.header import first_row_is_header, trimmed, with_header, without_
 from qnnc.data.table import Table
 
 MOST_LABELS = 40
+CROWDED = 8
 ROWS_TO_JUDGE = 8  # in fewer, all cells may differ by chance
 _ID_NAME = re.compile(
     r"(?i:(.*[\W_])?(id|index|idx|no\.?|nr|nro|row|key|uuid|serial)|#|unnamed: 0|id[\W_].*)|.*[a-z]I[Dd]"
@@ -41,6 +43,16 @@ def why_useless(column: Column) -> str:
     if nearly_all_differ and (rows >= ROWS_TO_JUDGE or (distinct == rows and column.position == 0)):
         return "looks like row names or ids"
     return f"has {distinct:,} different labels, too many to learn from" if distinct > MOST_LABELS else ""
+
+
+def crowded_quartiles(known: Column) -> list[Fraction]:
+    """The quartiles, where the middle half of the rows lies in so little of the range that scaling would blur it."""
+    ordered = np.sort(known.numbers.numerators)
+    low, *quartiles, high = (int(ordered[(len(ordered) - 1) * quarter // 4]) for quarter in range(5))
+    # More inputs cost more in a table that has many, so there the crowding must be worse.
+    if not 0 < (CROWDED + known.table.width) * (quartiles[-1] - quartiles[0]) < high - low:
+        return []
+    return [Fraction(each, known.numbers.scale) for each in sorted(set(quartiles)) if each < high]
 
 
 def _counts_rows(column: Column) -> bool:

@@ -105,10 +105,11 @@ def gather(source: str, rows: Iterable[tuple[Sequence[str], int]]) -> Table:
         blocks.append(block if filled.all() else block[filled])
         origins.append(np.array([lines, lengths], np.intp)[:, filled])
     every_line, every_length = np.hstack(origins)
-    grid, first = np.zeros((len(every_line), width), TEXT, order="F"), 0
-    for block in blocks:
-        grid[first : first + len(block), : block.shape[1]] = block
-        first += len(block)
+    grid, end = np.zeros((len(every_line), width), TEXT, order="F"), len(every_line)
+    while blocks:  # each is freed as it is copied
+        block = blocks.pop()
+        grid[end - len(block) : end, : block.shape[1]] = block
+        end -= len(block)
     return Table(source, (), grid, every_line, every_length)
 
 

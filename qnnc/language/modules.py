@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -92,6 +93,20 @@ class Module:
 
 def standard_modules() -> list[str]:
     return sorted(path.stem for path in STDLIB.glob("*.qnn"))
+
+
+@contextmanager
+def blamed_on(use: Span) -> Iterator[None]:
+    """An error inside a standard module comes of its arguments, so it is shown where they are given."""
+    try:
+        yield
+    except QnncError as error:
+        moved = (replace(each, span=None) if _in_stdlib(each.span) else each for each in error.diagnostics)
+        raise QnncError(*moved).at(use) from None
+
+
+def _in_stdlib(span: Span | None) -> bool:
+    return span is not None and Path(span.file).parent == STDLIB
 
 
 class Loader:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -15,7 +15,7 @@ from qnnc.data.categories import label_matches
 from qnnc.data.column import Column
 from qnnc.data.errors import NO_ROWS, UNSEEN_CATEGORY
 from qnnc.data.missing import complete_rows
-from qnnc.data.table import TEXT, Table, check_shape
+from qnnc.data.table import TEXT, Table
 from qnnc.diagnostics import did_you_mean, quoted
 from qnnc.language import forms
 from qnnc.language.errors import AMBIGUOUS_NAME, BAD_VALUE
@@ -34,16 +34,16 @@ def truth_table(statement: Statement, scope: Scope) -> tuple[Table, list[str]]:
     names = [name for _, members in groups for name in members]
     limits.TRUTH_BITS.check(len(names), statement.span)
     count = 1 << len(names)
-    check_shape(count, len(names) + len(statement.results), statement.span.file)
+    scope.work.spend(row_steps=count * (len(names) + len(statement.results)))
+    limits.COLUMNS.check(len(names) + len(statement.results))
     columns = {name: (np.arange(count) >> place & 1).astype(object) for place, name in enumerate(reversed(names))}
     lists: dict[str, Value] = {name: tuple(columns[each] for each in members) for name, members in groups if name}
-    scope, cells, results = scope.with_names({**columns, **lists}), [columns[name] for name in names], []
+    cells, results = [columns[name] for name in names], []
     for number, result in enumerate(statement.results):
         name, expression = forms.assignment(result) or (None, result)
-        value = scope.evaluate(expression)
+        value = _over_rows(expression, scope, {**columns, **lists}, count)
         if not isinstance(value, np.ndarray | int | Fraction):
             raise BAD_VALUE.error(f"a truth table's result is a number, not {describe(value)}", span=expression.span)
-        scope.work.spend(row_steps=count)
         cells.append(np.broadcast_to(np.asarray(_SPELLED(value), object), count))
         results.append(name.value if name else "y" if len(statement.results) == 1 else f"y{number}")
     place, every = statement.span, (*names, *results)
@@ -51,6 +51,17 @@ def truth_table(statement: Statement, scope: Scope) -> tuple[Table, list[str]]:
         raise forms.duplicate(f"the name {quoted(repeated)}", place, place)
     grid = np.stack([each.astype(TEXT) for each in cells]).T
     return Table(place.file, every, grid, np.full(count, place.line), None, lambda _: place.text, ratios=True), results
+
+
+def _over_rows(expression: Expression, scope: Scope, columns: Mapping[str, Any], rows: int) -> Value:
+    """A trial on one row counts the steps, so that too many are refused before they are taken."""
+    first = {
+        name: tuple(c[:1] for c in each) if isinstance(each, tuple) else each[:1] for name, each in columns.items()
+    }
+    before = scope.work.row_steps
+    scope.with_names(first).evaluate(expression)
+    limits.ROW_STEPS.check(before + (scope.work.row_steps - before) * rows, expression.span)
+    return scope.with_names(columns).evaluate(expression)
 
 
 def _bits(statement: Statement, argument: Expression, scope: Scope) -> tuple[str, list[str]]:
@@ -80,7 +91,7 @@ def filter_rows(
         complete = complete_rows(reader.columns, (), drop, way_on)
         kept[kept] = complete
         if complete.any():
-            answers = scope.with_names(dict(reader.values(complete))).evaluate(rewritten)
+            answers = _over_rows(rewritten, scope, dict(reader.values(complete)), int(complete.sum()))
             if not isinstance(answers, np.ndarray) or not set(answers.tolist()) <= {0, 1}:
                 raise BAD_VALUE.error("a condition must be true or false", "compare, as in `age >= 18`", condition.span)
             kept[kept] = answers.astype(bool)

@@ -13,7 +13,7 @@ from qnnc.language.datasets import Datasets
 from qnnc.language.errors import MISSING_STATEMENT
 from qnnc.language.fixing import apply_fixes
 from qnnc.language.goals import check_goal, check_method
-from qnnc.language.modules import Declaration
+from qnnc.language.modules import Declaration, blamed_on
 from qnnc.language.networks import ANY_SHAPE, Dense, build_network, check_layers
 from qnnc.problem.method import Grover, Method
 from qnnc.problem.problem import Problem
@@ -46,12 +46,12 @@ def check_search(
         raise forms.malformed(by_word["train"][0])
 
     data, shape = None, ANY_SHAPE
-    with faults.step():
+    with faults.step(), blamed_on(pair.right.span):
         dataset, dataset_scope = module.instantiate("dataset", pair.right, scope)
         data = datasets.read(dataset, dataset_scope)
         encoding = data.prepared.encoding
         shape = {"inputs": len(encoding.input_names), "outputs": len(encoding.output_names)}
-    with faults.step():
+    with faults.step(), blamed_on(pair.left.span):
         declared_network, network_scope = module.instantiate("network", pair.left, scope, shape)
         layers = check_layers(declared_network, network_scope)
         if data:

@@ -14,7 +14,7 @@ from qnnc.data.column import Column
 from qnnc.data.encoders import Encoder, Plain, Unit, suggest_encoder
 from qnnc.data.missing import Statistic, fill_for
 from qnnc.data.reading import read_file
-from qnnc.data.surveying import named_table, why_useless
+from qnnc.data.surveying import crowded_quartiles, named_table, why_useless
 from qnnc.data.table import Table
 from qnnc.diagnostics import Span, counted, listed, printable, quoted
 from qnnc.errors import CANNOT_WRITE
@@ -99,7 +99,12 @@ def _table_settings(table: Table, target_position: int) -> Iterator[tuple[str, s
                 continue
             known = column.take(~column.missing)
             kind = suggest_encoder(known if known.is_measurement else merge_similar(known), is_target=False)
-            groups.setdefault(kind, []).append(name)
+            if kind is Unit and (cuts := crowded_quartiles(known)):
+                splits = (f"above({spell_name(name)}, {format_number(cut)})" for cut in cuts)
+                comment = f"Most values of {quoted(name)} crowd together, so its quartiles are inputs too."
+                yield "inputs", ", ".join([_encoded(Unit, spell_name(name)), *splits]), comment
+            else:
+                groups.setdefault(kind, []).append(name)
             used.append(column)
         elif position != target_position and (table.cells[:, position] != "").any():
             yield "", "", f"Column {position + 1} is left out: it has no name, like a column of row names or ids."
@@ -107,15 +112,18 @@ def _table_settings(table: Table, target_position: int) -> Iterator[tuple[str, s
         raise NOTHING_TO_LEARN.error(
             f"{table.source} has no column to learn {quoted(target.name)} from", span=Span(table.source)
         )
-    largest = max(groups.values(), key=len)
+    largest = max(groups.values(), key=len, default=[])
     for kind, names in groups.items():
         columns = "*" if names is largest and len(names) > NAMES_BEFORE_STAR else _wrapped(names)
-        call = {Plain: columns, Unit: f"unit({columns}, bits = input_bits)"}.get(kind, f"{kind.kind}({columns})")
-        yield "inputs", call, f"`*` is every other column: {listed(names, 3)}." * (columns == "*")
+        yield "inputs", _encoded(kind, columns), f"`*` is every other column: {listed(names, 3)}." * (columns == "*")
     yield "targets", *target_setting
     yield from _cleaning(used, target)
     if len(table) >= ROWS_FOR_HOLDOUT:
         yield "holdout", "25%, seed = 0", "These rows are kept from training, to show how the network does on new ones."
+
+
+def _encoded(kind: type[Encoder], columns: str) -> str:
+    return {Plain: columns, Unit: f"unit({columns}, bits = input_bits)"}.get(kind, f"{kind.kind}({columns})")
 
 
 def _target(column: Column) -> tuple[str, str]:
@@ -134,7 +142,7 @@ def _target(column: Column) -> tuple[str, str]:
         )
     kind = suggest_encoder(known, is_target=True)
     comment = f"The target is {quoted(column.name)}: {listed(sorted(labels), 4)}."
-    return name if kind is Plain else f"{kind.kind}({name})", comment
+    return _encoded(kind, name), comment
 
 
 def _cleaning(inputs: Sequence[Column], target: Column) -> Iterator[tuple[str, str, str]]:

@@ -81,6 +81,8 @@ def test_an_encoding_survives_json():
         "9,4.5,red,b\n",
         "9,4.5,red,?\n",
         "size,colour,class\n4.5,red,unheard of\n",
+        "9,4.5,red\n",
+        "4.5,red,c\n",
         "4.5,red\n",
         "4,5;red\n",
     ],
@@ -99,7 +101,6 @@ def test_new_rows_with_or_without_header_or_targets(tmp_path, text):
         ("size,colour\n1,red\n2,pink\n", "unseen-category"),
         ("size,colour\n1,red\n,red\n", "missing-cell"),
         ("1,red,3,4,5\n", "no-header"),
-        ("9,4.5,red\n", "no-header"),  # with no target, or with no id?
     ],
 )
 def test_new_rows_that_leave_doubt(tmp_path, text, code):
@@ -113,6 +114,13 @@ def test_inputs_named_out_of_the_files_order_need_a_header(tmp_path):
     assert refusal(encoding.encode, [[1, 2]]).code.name == "no-header"
     assert inputs_of(encoding.encode([[1, 2, 0]]).rows) == [[2, 1]]
     assert inputs_of(encoding.encode(pd.DataFrame({"a": [1], "b": [2]})).rows) == [[2, 1]]
+
+
+def test_two_layouts_of_one_width_are_told_apart_by_their_cells_or_not_at_all(tmp_path):
+    encoding = load_table(tmp_path, "id,a,y\n7,0,0\n8,4,1\n", "inputs unit(a); targets y").encoding
+    assert inputs_of(encoding.encode([[9, 1], [10, 0]]).rows) == [[F(1, 4)], [0]]  # id, a
+    assert inputs_of(encoding.encode([[1, 3]]).rows) == [[F(3, 4)]]  # 3 is no target
+    assert refusal(encoding.encode, [[2, 1]]).code.name == "no-header"
 
 
 def test_a_header_that_the_program_renamed_is_still_known(tmp_path):

@@ -79,6 +79,11 @@ def test_init_splits_a_measurement_and_finds_the_data_from_another_folder():
     assert qnnc.load(qnnc.init("d.csv", "Price", "out/p.qnn").path).encoding.output_names == ("price>100.5",)
 
 
+def test_init_adds_quartiles_where_an_outlier_would_round_the_rest_to_zero():
+    Path("d.csv").write_text("pay,y\n1e9,1\n" + "".join(f"{n}.5,{int(n > 9)}\n" for n in range(20)))
+    assert qnnc.check(qnnc.init("d.csv").path).ceiling == 20
+
+
 def test_init_keeps_a_program_that_exists():
     write_survey("d.csv")
     Path("d.qnn").write_text("mine")

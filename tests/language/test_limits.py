@@ -21,6 +21,10 @@ PAST = {
     "weights": (limits.WEIGHTS, SEARCH.format("deep(2000, 2000) on xor")),
     "qubits": (limits.WEIGHT_QUBITS, SEARCH.format("mlp(2000) on xor")),
     "generated rows": (limits.TRUTH_BITS, SEARCH.format("mlp on parity(64)")),
+    "truth steps": (
+        limits.ROW_STEPS,
+        f"dataset d {{ truth x[16] -> max({'sum(x), ' * 99}) }}\n" + SEARCH.format("mlp on d"),
+    ),
     "from itself": (limits.IMPORT_DEPTH, "dataset d { from d }\n" + SEARCH.format("mlp on d")),
 }
 
@@ -28,7 +32,8 @@ PAST = {
 @pytest.mark.parametrize("name", PAST)
 def test_past_a_limit(name):
     limit, text = PAST[name]
-    assert limit.what in refusal(qnnc.loads, text).message
+    fault = refusal(qnnc.loads, text)
+    assert limit.what in fault.message and fault.span.file == "<program>"
 
 
 @pytest.mark.parametrize("form", ["abs({})", "-{}", "({})", "[{}][0]", "1 * ({})"])
