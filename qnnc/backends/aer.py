@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from qnnc.backends.circuits import Shape, StateVectorBackend, check_work, shots_of
+from qnnc.backends.circuits import CircuitBackend, Shape, shots_of
 from qnnc.backends.errors import JOB_FAILED
 from qnnc.circuit.circuit import Circuit
 from qnnc.diagnostics import printable
@@ -17,7 +17,7 @@ from qnnc.extras import require
 
 
 @dataclass
-class AerBackend(StateVectorBackend):
+class AerBackend(CircuitBackend):
     shape: Shape = field(default_factory=Shape)
     name: str = "aer"
 
@@ -29,8 +29,7 @@ class AerBackend(StateVectorBackend):
         return int(_simulator().num_qubits)
 
     def sample(self, circuit: Circuit, shots: int, rng: np.random.Generator) -> list[int]:
-        self.check_width(circuit.qubits)
-        check_work(self.name, circuit, shots if circuit.counts.erasures else 1)
+        self.check_work(circuit, shots)
         job = _simulator().run(to_qiskit(circuit), shots=shots, seed_simulator=draw_seed(rng))
         return shots_of("qiskit", counts_of_job(job), circuit, rng)
 

@@ -7,18 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from qnnc.backends.circuits import CircuitBackend, Shape, StateVectorBackend, check_work, shots_of
+from qnnc.backends.circuits import CircuitBackend, Shape, shots_of
 from qnnc.backends.errors import JOB_FAILED
 from qnnc.backends.jobs import Jobs, Order
 from qnnc.circuit.circuit import Circuit
 from qnnc.compiler import devices
 from qnnc.compiler.errors import UNKNOWN_DEVICE
-from qnnc.diagnostics import counted
 from qnnc.extras import require
 
 
 @dataclass
-class BraketSimulator(StateVectorBackend):
+class BraketSimulator(CircuitBackend):
     shape: Shape = field(default_factory=Shape)
     name: str = "braket"
 
@@ -30,8 +29,7 @@ class BraketSimulator(StateVectorBackend):
         return int(self._device.properties.paradigm.qubitCount)
 
     def sample(self, circuit: Circuit, shots: int, rng: np.random.Generator) -> list[int]:
-        self.check_width(circuit.qubits)
-        check_work(self.name, circuit, shots if circuit.counts.erasures else 1)
+        self.check_work(circuit, shots)
         with devices.vendor_errors(JOB_FAILED, "Braket's simulator did not run the circuit"):
             results = _results(self._device.run(_program(circuit), shots=shots))
         return shots_of("braket", results, circuit, rng)
@@ -60,8 +58,8 @@ class BraketDevice(CircuitBackend):
             task = self._device.run(_program(circuit), shots=shots)
             return task.id, task
 
-        size = f"{counted(circuit.qubits, 'qubit')}, {circuit.counts.cx:,} two-qubit gates"
-        results = self.jobs.run(Order(self.name, circuit, shots, size), send, self._aws.AwsQuantumTask, _results)
+        order = Order(self.name, circuit, shots, circuit.counts.cx)
+        results = self.jobs.run(order, send, self._aws.AwsQuantumTask, _results)
         return shots_of("braket", results, circuit, rng)
 
 

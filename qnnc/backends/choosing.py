@@ -55,13 +55,13 @@ def choose_backend(
     if not isinstance(choice, str):
         if not _is_qiskit(choice):
             raise errors.UNKNOWN_DEVICE.error(f"a {type(choice).__name__} is not a Qiskit backend or sampler")
-        return qiskit_devices.QiskitBackend(choice, shape, record)
+        return qiskit_devices.qiskit_backend(choice, shape, record)
     if choice == "aer":
         return aer.AerBackend(shape)
     if choice == "braket":
         return braket_devices.BraketSimulator(shape)
     if devices.is_ibm(choice):
-        return qiskit_devices.QiskitBackend(devices.ibm_device(choice), shape, record)
+        return qiskit_devices.qiskit_backend(devices.ibm_device(choice), shape, record)
     if devices.is_braket(choice):
         return braket_devices.BraketDevice(choice, shape, record)
     raise errors.UNKNOWN_DEVICE.error(

@@ -12,7 +12,7 @@ from qnnc.backends.outcomes import Readout, read_outcomes
 from qnnc.circuit.circuit import Circuit
 from qnnc.circuit.schedule import Schedule
 from qnnc.compiler.assembling import Assembler
-from qnnc.compiler.compiling import assemble
+from qnnc.compiler.compiling import assemble, assemble_for_device
 from qnnc.compiler.errors import DOES_NOT_FIT
 from qnnc.ir.layout import Layout
 from qnnc.problem.network import Weights
@@ -23,8 +23,12 @@ from qnnc.synth.computation import Objective
 # Gates times amplitudes times passes: some hours of one core.
 MOST_AMPLITUDE_UPDATES = 10**13
 # Handing a gate to a simulator takes about as long as applying it to this many amplitudes.
-_AMPLITUDES_A_GATE_COSTS = 1 << 15
-_WAYS_ON = "--backend exact gives the same statistics at any width, and --method piecewise runs narrower circuits"
+_GATE_OVERHEAD = 1 << 15
+# Routing, and the noise after each gate, multiply the work by about this.
+_NOISE_OVERHEAD = 20
+_WAYS_ON = (
+    "--backend exact gives the noiseless statistics far more cheaply, and --method piecewise runs narrower circuits"
+)
 
 
 @dataclass(frozen=True)
@@ -38,7 +42,7 @@ class Shape:
 class CircuitBackend(ABC):
     name: str
     shape: Shape
-    simulated: bool
+    simulated: bool = True
     paid: bool = False  # every call of `sample` is a job that may cost money
     noisy: bool = False
 
@@ -64,8 +68,22 @@ class CircuitBackend(ABC):
                 f"the circuit needs {qubits:,} qubits or more, and {self.name} holds {self.most_qubits:,}", _WAYS_ON
             )
 
+    def check_work(self, circuit: Circuit, shots: int) -> None:
+        """Refuse a simulation that cannot start, or would not end in reasonable time."""
+        self.check_width(circuit.qubits)
+        passes = shots if circuit.counts.erasures else 1
+        if self.noisy:
+            passes = _NOISE_OVERHEAD * min(shots, 1 << circuit.qubits)
+        if (circuit.counts.gates * passes) << circuit.qubits > MOST_AMPLITUDE_UPDATES:
+            what = f"{circuit.counts.gates:,} gates on {circuit.qubits} qubits{', shot by shot,' * (passes > 1)}"
+            raise DOES_NOT_FIT.error(f"simulating {what} would take {self.name} many hours", _WAYS_ON)
+
     def _assembler(self, problem: Problem, reserved: int) -> Assembler:
         self.check_width(problem.network.weight_qubits + reserved)
+        if self.shape == Shape() and self.noisy:
+            return assemble_for_device(problem, self.most_qubits, reserved)
+        if self.shape == Shape():
+            return assemble(problem, "cx", self._quickest_width(problem, reserved), reserved)
         objective, most = self.shape.objective or "balanced", self.most_qubits
         assembler = assemble(problem, objective, self.shape.max_qubits, reserved)
         if most is None or assembler.computation.qubits + reserved <= most:
@@ -73,25 +91,12 @@ class CircuitBackend(ABC):
         self.check_width(frontier(problem, objective, reserved)[0].qubits)
         return assemble(problem, objective, most, reserved)
 
-
-class StateVectorBackend(CircuitBackend):
-    """A simulator whose work doubles with each qubit."""
-
-    simulated = True
-
-    def _assembler(self, problem: Problem, reserved: int) -> Assembler:
-        """Unless the user shapes the circuit, the point of the frontier that is quickest to simulate."""
-        if self.shape != Shape():
-            return super()._assembler(problem, reserved)
-        weights = problem.network.weight_qubits
-        self.check_width(weights + reserved)
-        points = frontier(problem, "cx", reserved)
+    def _quickest_width(self, problem: Problem, reserved: int) -> int:
+        """The point of the frontier that a state vector runs in the least time."""
+        points, diffuser = frontier(problem, "cx", reserved), 6 * problem.network.weight_qubits
         self.check_width(points[0].qubits)
-        quickest = min(
-            (point for point in points if point.qubits <= (self.most_qubits or point.qubits)),
-            key=lambda point: (point.cost + 6 * weights) * ((1 << point.qubits) + _AMPLITUDES_A_GATE_COSTS),
-        )
-        return assemble(problem, "cx", quickest.qubits, reserved)
+        fitting = (point for point in points if point.qubits <= (self.most_qubits or point.qubits))
+        return min(fitting, key=lambda each: (each.cost + diffuser) * ((1 << each.qubits) + _GATE_OVERHEAD)).qubits
 
 
 @dataclass(frozen=True)
@@ -104,16 +109,6 @@ class CircuitSampler:
         states = self.backend.sample(self.assembler.search(schedule), shots, rng) if self.assembler else [0] * shots
         decoded = {state: self.layout.decode(state) for state in set(states)}
         return [decoded[state] for state in states]
-
-
-def check_work(name: str, circuit: Circuit, passes: int) -> None:
-    """Refuse a simulation that would not end in reasonable time."""
-    if (circuit.counts.gates * passes) << circuit.qubits > MOST_AMPLITUDE_UPDATES:
-        times = f", {passes:,} times over," if passes > 1 else ""
-        raise DOES_NOT_FIT.error(
-            f"simulating {circuit.counts.gates:,} gates on {circuit.qubits} qubits{times} would take {name} many hours",
-            _WAYS_ON,
-        )
 
 
 def shots_of(vendor: str, results: Any, circuit: Circuit, rng: np.random.Generator) -> list[int]:

@@ -35,10 +35,13 @@ class Order:
     device: str
     circuit: Circuit
     shots: int
-    size: str  # of the circuit as it would be sent
+    two_qubit_gates: int  # as it would be sent
+    noise: bool = False  # whether its result would be noise
 
     def __str__(self) -> str:
-        return f"1 job of {counted(self.shots, 'shot')} on {self.device} ({self.size})"
+        size = f"{counted(self.circuit.qubits, 'qubit')}, {counted(self.two_qubit_gates, 'two-qubit gate')}"
+        warning = "; the result would be noise" * self.noise
+        return f"1 job of {counted(self.shots, 'shot')} on {self.device} ({size}{warning})"
 
     @property
     def key(self) -> str:

@@ -79,11 +79,11 @@ def _tally(results: Any) -> Iterator[tuple[str, int]]:
     for outcome, times in (results if isinstance(results, Mapping) else Counter(map(_text, results))).items():
         if isinstance(times, bool) or not isinstance(times, Real):
             raise TypeError(times)
-        if times < 0 or times % 1:
+        if not isinstance(times, Integral) or int(times) < 0:
             raise BAD_RESULTS.error(
                 f"{quoted(outcome)} has {times} shots", "save counts: shares do not tell how many shots there were"
             )
-        yield _text(outcome), int(float(times))
+        yield _text(outcome), int(times)
 
 
 def _text(shot: Any) -> str:
@@ -144,8 +144,8 @@ def _bit_array(saved: Any) -> Counter[str]:
 
 
 def _count_rows(bits: Any) -> Counter[str]:
-    rows, times = np.unique(np.asarray(bits).astype(np.int8), axis=0, return_counts=True)
-    return Counter({"".join(map(str, row)): count for row, count in zip(rows.tolist(), times.tolist(), strict=True)})
+    rows, times = np.unique(np.asarray(bits), axis=0, return_counts=True)
+    return Counter({_listed_bits(str(row)): count for row, count in zip(rows.tolist(), times.tolist(), strict=True)})
 
 
 def _braket(results: Any, readout: Readout) -> _Tally:

@@ -8,19 +8,19 @@ from typing import Any
 import numpy as np
 
 from qnnc.backends.aer import counts_of_job, draw_seed
-from qnnc.backends.circuits import CircuitBackend, Shape, check_work, shots_of
+from qnnc.backends.circuits import CircuitBackend, Shape, shots_of
 from qnnc.backends.errors import JOB_FAILED
 from qnnc.backends.jobs import Jobs, Order
 from qnnc.circuit.circuit import Circuit
 from qnnc.compiler import devices
 from qnnc.compiler.forecasting import LEAST_FIDELITY, measure_routed, two_qubit_errors
-from qnnc.diagnostics import counted
 from qnnc.emit.to_qiskit import to_qiskit
 from qnnc.emit.writer import RESULT
 from qnnc.extras import require
 
+_FAKES = "qiskit_ibm_runtime.fake_provider."
 # Classes from these modules run on the user's machine. Anything else may cost money.
-_LOCAL = ("qiskit_aer.", "qiskit.providers.", "qiskit.primitives.", "qiskit_ibm_runtime.fake_provider.", "mqt.ddsim.")
+_LOCAL = ("qiskit_aer.", "qiskit.providers.", "qiskit.primitives.", _FAKES, "mqt.ddsim.")
 
 
 class QiskitBackend(CircuitBackend):
@@ -45,25 +45,24 @@ class QiskitBackend(CircuitBackend):
         if self.device:
             devices.refuse(devices.qiskit_limits_passed(circuit, self.device, circuit.counts.cx))
         if self.simulated and self.noisy:
-            check_work(self.name, circuit, min(shots, 1 << circuit.qubits))
+            self.check_work(circuit, shots)
         built = devices.route(circuit, self.device) if self.device else to_qiskit(circuit)
         # Drawn for every kind of backend, so that a run that collects old jobs draws what the first run drew.
         seed = draw_seed(rng)
         if self.paid:
-            order = Order(self.name, circuit, shots, self._size(circuit, built))
+            order = self._order(circuit, built, shots)
             counts = self.jobs.run(order, lambda: self._send(built, shots, seed), self._find, self._counts)
         else:
             with devices.vendor_errors(JOB_FAILED, f"{self.name} did not run the circuit"):
                 counts = self._counts(self._send(built, shots, seed)[1])
         return shots_of("qiskit", counts, circuit, rng)
 
-    def _size(self, circuit: Circuit, built: Any) -> str:
+    def _order(self, circuit: Circuit, built: Any, shots: int) -> Order:
         if not self.device:
-            return f"{counted(circuit.qubits, 'qubit')}, {circuit.counts.cx:,} two-qubit gates"
+            return Order(self.name, circuit, shots, circuit.counts.cx)
         routed = measure_routed(built, self.device)
         devices.refuse(devices.qiskit_limits_passed(circuit, self.device, routed.two_qubit_gates))
-        warning = "; the result would be noise" if math.exp(-routed.loss) < LEAST_FIDELITY else ""
-        return f"{counted(circuit.qubits, 'qubit')}, {routed.two_qubit_gates:,} two-qubit gates once routed{warning}"
+        return Order(self.name, circuit, shots, routed.two_qubit_gates, math.exp(-routed.loss) < LEAST_FIDELITY)
 
     @property
     def _is_ibm(self) -> bool:
@@ -90,3 +89,30 @@ class QiskitBackend(CircuitBackend):
 
     def _counts(self, job: Any) -> Any:
         return job.result()[0].data[RESULT].get_counts() if self.sampler or self._is_ibm else counts_of_job(job)
+
+
+class FakeDevice(QiskitBackend):
+    """One of IBM's fake devices, on Aer with the noise of its calibration snapshot.
+
+    Its own `run` does the same, but spends many seconds a job on the noise of the qubits that the circuit leaves idle.
+    """
+
+    def _send(self, built: Any, shots: int, seed: int) -> tuple[str, Any]:
+        aer, errors = require("qiskit_aer", "ibm"), require("qiskit_aer.noise.device", "ibm")
+        used = {built.find_bit(qubit).index for step in built.data for qubit in step.qubits}
+        whole = self.device.target
+        part = type(whole)(num_qubits=whole.num_qubits, qubit_properties=whole.qubit_properties)
+        for name, by_qubits in whole.items():
+            if kept := {qubits: each for qubits, each in by_qubits.items() if qubits and used.issuperset(qubits)}:
+                part.add_instruction(whole.operation_from_name(name), kept, name)
+        noise = aer.noise.NoiseModel(basis_gates=list(part.operation_names))
+        for qubits, error in errors.basic_device_readout_errors(target=part):
+            noise.add_readout_error(error, qubits)
+        for name, qubits, error in errors.basic_device_gate_errors(target=part):
+            noise.add_quantum_error(error, name, qubits)
+        job = aer.AerSimulator(noise_model=noise).run(built, shots=shots, seed_simulator=seed)
+        return job.job_id(), job
+
+
+def qiskit_backend(given: Any, shape: Shape, jobs: Jobs) -> QiskitBackend:
+    return (FakeDevice if type(given).__module__.startswith(_FAKES) else QiskitBackend)(given, shape, jobs)

@@ -61,7 +61,7 @@ def exact_schedule(solutions: int, space: int) -> Schedule:
         return Schedule(1)
     angle = _angle(solutions, space)
     iterations = max(1, math.ceil(Fraction(math.pi / 4) / angle - Fraction(1, 2)))
-    matched = 2 * math.asin(min(1.0, _sine(Fraction(math.pi) / (4 * iterations + 2)) / _sine(angle)))
+    matched = 2 * math.asin(min(Fraction(1), _sine(Fraction(math.pi) / (4 * iterations + 2)) / _sine(angle)))
     return Schedule(iterations, ((matched, matched),))
 
 

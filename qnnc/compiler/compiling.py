@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Protocol, cast, get_args
+from typing import TYPE_CHECKING, Any, Protocol, get_args
 
 from qnnc.circuit.circuit import Circuit
 from qnnc.circuit.schedule import Schedule
@@ -22,7 +22,7 @@ from qnnc.problem.network import Weights
 from qnnc.problem.problem import Problem
 from qnnc.problem.task import Task
 from qnnc.progress import Progress, silent
-from qnnc.synth.choosing import synthesize
+from qnnc.synth.choosing import frontier, synthesize
 from qnnc.synth.computation import Objective
 
 if TYPE_CHECKING:
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from qnnc.compiler.forecasting import Site
 
 OBJECTIVES: tuple[Objective, ...] = get_args(Objective)
+NEARLY_CHEAPEST = 1.5
 PRECISION = Limit(128, "counting qubits", "give a lower --precision")
 
 
@@ -58,8 +59,8 @@ def compile(
 
     `max_qubits` bounds the whole circuit. `controlled` adds a control qubit to a part, `precision` is the number of
     counting qubits, and `start` is a model whose weights `emit="network"` takes as constants. `device`, a name or a
-    Qiskit backend, adds a forecast and changes nothing else. Only a search counts solutions, on `executor`, and only
-    where its method gives no other way to choose the iterations.
+    Qiskit backend, adds a forecast, and `balanced` then suits the device. Only a search counts solutions, on
+    `executor`, and only where its method gives no other way to choose the iterations.
     """
     objective = check_options(optimize, max_qubits)
     _check_part(emit, controlled, precision, start)
@@ -67,7 +68,7 @@ def compile(
     if emit == "search":
         check_searched(Layout.of(problem.network))
         plan = plan_search(problem, method_of(task, method), executor=executor, progress=progress)
-        assembler = assemble(problem, objective, max_qubits, 0, task.encoding.input_names)
+        assembler = assemble_at(site, task, objective, max_qubits)
         outlook = site.forecast_search(assembler.search, problem, plan) if site else None
         circuit = assembler.search(plan.schedule)
         return Compiled(task, emit, objective, circuit, assembler.layout, assembler.computation, plan, outlook)
@@ -77,12 +78,18 @@ def compile(
         shape, weights = (task, objective, max_qubits, controlled), start.weights_for(task) if start else None
         part = score(*shape) if emit == "score" else network(*shape, weights)
     else:
-        part = _part(task, emit, objective, max_qubits, controlled, precision)
+        part = _part(task, emit, objective, max_qubits, controlled, precision, site)
     return replace(part, forecast=site.forecast(part.circuit)) if site else part
 
 
 def _part(
-    task: Task, emit: str, objective: Objective, max_qubits: int | None, controlled: bool, precision: int | None
+    task: Task,
+    emit: str,
+    objective: Objective,
+    max_qubits: int | None,
+    controlled: bool,
+    precision: int | None,
+    site: Site | None,
 ) -> Compiled:
     problem, names, layout = task.problem, task.encoding.input_names, Layout.of(task.problem.network)
     check_searched(layout)
@@ -93,7 +100,7 @@ def _part(
         return Compiled(task, emit, objective, circuit, layout)
     precision = (precision or default_precision(problem)) if emit == "counting" else 0
     PRECISION.check(precision)
-    assembler = assemble(problem, objective, max_qubits, controlled + (emit == "flag") + precision, names)
+    assembler = assemble_at(site, task, objective, max_qubits, controlled + (emit == "flag") + precision)
     circuit = assembler.counting(precision) if precision else getattr(assembler, emit)(controlled)
     return Compiled(task, emit, objective, circuit, layout, assembler.computation)
 
@@ -109,6 +116,25 @@ def assemble(
     computation = synthesize(problem, objective, max_qubits, reserved=reserved)
     may_widen = objective != "qubits" and (max_qubits is None or computation.qubits + reserved < max_qubits)
     return Assembler(Layout.of(problem.network), computation, input_names, may_widen)
+
+
+def assemble_for_device(
+    problem: Problem, qubits: int | None, reserved: int = 0, input_names: Sequence[str] = ()
+) -> Assembler:
+    """For a noisy device of so many qubits. Routing eats small savings, so the narrowest nearly cheapest oracle."""
+    points = frontier(problem, "cx", reserved)
+    fitting = [point for point in points if qubits is None or point.qubits <= qubits] or points[:1]
+    narrowest = next(point for point in fitting if point.cost <= NEARLY_CHEAPEST * fitting[-1].cost)
+    return assemble(problem, "cx", narrowest.qubits, reserved, input_names)
+
+
+def assemble_at(
+    site: Site | None, task: Task, objective: Objective, max_qubits: int | None, reserved: int = 0
+) -> Assembler:
+    """With a device and no other choice of shape, the oracle that `run` would send there."""
+    if site and objective == "balanced" and max_qubits is None:
+        return assemble_for_device(task.problem, site.qubits, reserved, task.encoding.input_names)
+    return assemble(task.problem, objective, max_qubits, reserved, task.encoding.input_names)
 
 
 def search_circuit(
@@ -140,7 +166,7 @@ def check_options(optimize: str, max_qubits: int | None) -> Objective:
         raise BAD_OPTION.error(f"there is no objective {quoted(optimize)}", did_you_mean(optimize, OBJECTIVES))
     if max_qubits is not None and max_qubits < 1:
         raise BAD_OPTION.error(f"--max-qubits must be 1 or more, not {max_qubits}")
-    return cast(Objective, optimize)
+    return optimize
 
 
 def _check_part(emit: str, controlled: bool, precision: int | None, start: Trained | None) -> None:

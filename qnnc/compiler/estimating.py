@@ -11,7 +11,7 @@ from qnnc.circuit.cost import Counts
 from qnnc.circuit.depth import circuit_cost
 from qnnc.circuit.schedule import Schedule
 from qnnc.compiler.assembling import DIFFUSE, MARK
-from qnnc.compiler.compiling import assemble, check_options, method_of, open_site
+from qnnc.compiler.compiling import assemble_at, check_options, method_of, open_site
 from qnnc.compiler.errors import NO_SOLUTION
 from qnnc.compiler.forecasting import Forecast
 from qnnc.compiler.planning import Plan, plan_search
@@ -167,7 +167,7 @@ def estimate(
         if (reason := error.diagnostics[0]).code not in (WORK_LIMIT, NO_SOLUTION):
             raise
         plan, notes = None, (f"no figures for the whole search: {reason.message}", reason.suggestion)
-    assembler = assemble(problem, objective, max_qubits)
+    assembler = assemble_at(site, task, objective, max_qubits)
     computation, oracle = assembler.computation, assembler.oracle()
     search = assembler.search(plan.schedule if plan else Schedule(1))
     outlook = None
@@ -179,7 +179,7 @@ def estimate(
         problem.network.space,
         _figures(oracle, computation, 1),
         _figures(assembler.step(), computation, 1),
-        plan and _figures(search, computation, plan.schedule.iterations),
+        _figures(search, computation, plan.schedule.iterations) if plan else None,
         plan,
         *_shares(oracle, search if plan else None, [layer.name for layer in problem.network.layers]),
         notes,

@@ -103,6 +103,10 @@ class Site(ABC):
             raise UNKNOWN_DEVICE.error(f"there is no device {quoted(device)}", f"name {devices.NAMES}")
         return _QiskitSite(devices.ibm_device(device))
 
+    @property
+    def qubits(self) -> int | None:
+        return None
+
     @abstractmethod
     def forecast(self, circuit: Circuit) -> Forecast: ...
 
@@ -125,6 +129,11 @@ class _BraketSite(Site):
 @dataclass(frozen=True)
 class _QiskitSite(Site):
     device: Any
+
+    @property
+    def qubits(self) -> int | None:
+        qubits: int | None = self.device.num_qubits
+        return qubits
 
     def forecast(self, circuit: Circuit) -> Forecast:
         return self._described(circuit, self._routed(circuit) or self._lower_bound(circuit))

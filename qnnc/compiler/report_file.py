@@ -110,7 +110,8 @@ def _goal(saved: Any, network: Network) -> Goal:
     if penalty is not None:
         penalty = Penalty(*(whole(penalty[key]) for key in ("layer", "node", "amount")))
         _expect(penalty.node < len(network.layers[penalty.layer].nodes))
-    return Goal(saved["metric"], saved["at_least"], _number(saved["margin"]), most and whole(most), output, penalty)
+    most = None if most is None else whole(most)
+    return Goal(saved["metric"], saved["at_least"], _number(saved["margin"]), most, output, penalty)
 
 
 def _rows(saved: Any, encoding: Encoding) -> Rows:

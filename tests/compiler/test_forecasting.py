@@ -1,0 +1,54 @@
+import json
+from functools import cache
+
+import pytest
+from programs import EXAMPLES, and_gate, lopsided
+from qiskit_aer import AerSimulator
+from vendors import IONQ, forbid_sockets
+
+import qnnc
+from qnnc.cli.main import main
+from qnnc.compiler import devices
+
+fez = cache(lambda: devices.ibm_device("fake_fez"))
+
+
+@pytest.fixture(autouse=True)
+def offline(monkeypatch):
+    forbid_sockets(monkeypatch)
+
+
+def test_the_figures_are_those_of_the_routed_circuit():
+    compiled = qnnc.compile(lopsided(), device=fez())
+    forecast, routed = compiled.forecast, devices.route(compiled.circuit, fez())
+    assert (forecast.two_qubit_gates, forecast.depth) == (routed.count_ops()["cz"], routed.depth())
+    assert forecast.chance < forecast.success < compiled.plan.success and not forecast.noise
+    assert compiled.report()["device"] == qnnc.estimate(lopsided(), device=fez()).to_json()["device"]
+
+
+def test_noise_makes_fewer_iterations_better():
+    compiled = qnnc.compile(and_gate(), device=fez())
+    forecast = compiled.forecast
+    assert 0 < forecast.best_iterations < compiled.plan.schedule.iterations
+    fewer = qnnc.compile(and_gate(), device=fez(), method=f"grover(iterations = {forecast.best_iterations})").forecast
+    assert fewer.success == forecast.best_success > forecast.success
+
+
+def test_noise_and_limits_are_said_plainly(capsys):
+    assert main(["estimate", str(EXAMPLES / "xor.qnn"), "--device", "fake_manila"]) == 0
+    printed = capsys.readouterr().out
+    assert "fake_manila has 5" in printed and "the result would be noise" in printed
+    long = qnnc.estimate(and_gate(), device=fez(), method="grover(iterations = 100000)").device
+    assert long.routing == "extrapolated" and long.noise and "IBM's limit" in long.limits_passed[0]
+
+
+def test_brakets_limits_need_no_account():
+    assert not qnnc.compile(lopsided(), device=IONQ).forecast.limits_passed
+    passed = qnnc.compile(and_gate(), device=IONQ, method="grover(iterations = 1000000)").forecast.limits_passed
+    assert "5,000,000 bytes" in passed[0] and "2,000 a circuit" in passed[1]
+
+
+def test_a_part_and_a_device_with_no_known_errors():
+    assert qnnc.compile(lopsided(), emit="oracle", device=fez()).forecast.fidelity < 1
+    forecast = qnnc.compile(lopsided(), device=AerSimulator()).forecast
+    assert forecast.fidelity is None and not forecast.noise and json.dumps(forecast.to_json())
