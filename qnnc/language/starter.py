@@ -28,6 +28,7 @@ from qnnc.syntax.numbers import format_number
 from qnnc.syntax.words import spell_name, spell_string
 
 ROWS_FOR_HOLDOUT = 40
+ENOUGH_TRAINING_ROWS = 5000  # every step and every circuit grows with the rows
 MOST_NUMBERED_CLASSES = 12  # a target of more different numbers is a measurement
 NAMES_BEFORE_STAR = 6
 WEIGHT_BITS, INPUT_BITS = 3, 4
@@ -119,7 +120,9 @@ def _table_settings(table: Table, target_position: int) -> Iterator[tuple[str, s
     yield "targets", *target_setting
     yield from _cleaning(used, target)
     if len(table) >= ROWS_FOR_HOLDOUT:
-        yield "holdout", "25%, seed = 0", "These rows are kept from training, to show how the network does on new ones."
+        share = min(max(25, 100 - 100 * ENOUGH_TRAINING_ROWS // len(table)), 99)
+        comment = "These rows are kept from training, to show how the network does on new ones."
+        yield "holdout", f"{share}%, seed = 0", comment + " The rest are plenty." * (share > 25)
 
 
 def _encoded(kind: type[Encoder], columns: str) -> str:
