@@ -45,12 +45,15 @@ def read_outcomes(vendor: str, results: Any, readout: Readout) -> Counter[int]:
     if vendor not in VENDORS:
         raise BAD_OPTION.error(f"there is no vendor {quoted(vendor)}", did_you_mean(vendor, VENDORS))
     reader, forms = VENDORS[vendor]
+    reads = f"--from {vendor} reads {forms}"
     outcomes: Counter[int] = Counter()
     try:
         for bits, times in reader(results, readout):
+            if bits.strip("01"):
+                raise BAD_RESULTS.error(f"an outcome holds {quoted(bits.strip('01'))}, which is not bits", reads)
             outcomes[_outcome(bits, readout)] += times
     except (LookupError, TypeError, ValueError, AttributeError, OverflowError, EOFError, zlib.error) as fault:
-        raise BAD_RESULTS.error(f"these are not results from {vendor}", f"--from {vendor} reads {forms}") from fault
+        raise BAD_RESULTS.error(f"these are not results from {vendor}", reads) from fault
     if not outcomes.total():
         raise BAD_RESULTS.error("the results hold no shots")
     return +outcomes
@@ -58,8 +61,6 @@ def read_outcomes(vendor: str, results: Any, readout: Readout) -> Counter[int]:
 
 def _outcome(bits: str, readout: Readout) -> int:
     width = len(readout.measured)
-    if bits.strip("01"):
-        raise ValueError(bits)
     if len(bits) not in (width, width + readout.erases):
         raise _other_circuit(len(bits), readout)
     return int(bits[:width][::-1], 2)
@@ -76,14 +77,17 @@ def _tally(results: Any) -> Iterator[tuple[str, int]]:
     """From counts by outcome, or from a list of shots."""
     if isinstance(results, str):
         raise TypeError(results)
-    for outcome, times in (results if isinstance(results, Mapping) else Counter(map(_text, results))).items():
-        if isinstance(times, bool) or not isinstance(times, Real):
+    counts = results if isinstance(results, Mapping) else Counter(map(_text, results))
+    for outcome, times in counts.items():
+        if isinstance(times, Mapping | list):
             raise TypeError(times)
-        if not isinstance(times, Integral) or int(times) < 0:
+        if isinstance(times, bool) or not isinstance(times, Real) or not 0 <= float(times) < 1 << 53:
+            raise BAD_RESULTS.error(f"the count of {quoted(outcome)} is {quoted(repr(times))}, not a number of shots")
+        if not isinstance(times, Integral) and (times % 1 or (times == 1 and sum(counts.values()) == 1)):
             raise BAD_RESULTS.error(
                 f"{quoted(outcome)} has {times} shots", "save counts: shares do not tell how many shots there were"
             )
-        yield _text(outcome), int(times)
+        yield _text(outcome), int(float(times))
 
 
 def _text(shot: Any) -> str:
@@ -122,7 +126,7 @@ def _qiskit(results: Any, readout: Readout) -> _Tally:
         results = experiment["data"]["counts"]
     for text, times in _tally(results):
         bits = f"{int(text, 16):0{width}b}" if text.startswith("0x") else text.replace(" ", "")
-        yield bits[::-1], times
+        yield bits if bits.strip("01") else bits[::-1], times
 
 
 def _bit_array(saved: Any) -> Counter[str]:

@@ -86,7 +86,7 @@ def braket_limits_passed(circuit: Circuit, arn: str) -> list[str]:
     if "/ionq/" in arn.lower() and gates > IONQ_GATES:
         passed.append(f"{gates:,} gates pass the limit of {IONQ_GATES:,} a circuit for IonQ on Braket")
     if circuit.counts.erasures:
-        passed.append("--optimize t measures within the circuit, in a form that only Braket's local simulator takes")
+        passed.append("--optimize t measures within the circuit, which qnnc writes for Braket's local simulator alone")
     return passed
 
 

@@ -87,19 +87,19 @@ def test_cirqs_keys_are_read_by_name():
         ("qiskit", {"0011": 1}, "4 bits"),
         ("qiskit", {"11": 1}, "2 bits"),
         ("qiskit", {"0xf": 1}, "4 bits"),
-        ("qiskit", {"3": 1}, "not results from qiskit"),
+        ("qiskit", {"3": 1}, "`3`, which is not bits"),
         ("qiskit", {"011": 0.5}, "shares"),
         ("qiskit", {"011": 1.0}, "shares"),
-        ("qiskit", {"011": -1}, "-1 shots"),
-        ("qiskit", {"011": "4"}, "not results"),
+        ("qiskit", {"011": -1}, "`-1`, not a number of shots"),
+        ("qiskit", {"011": "4"}, "not a number of shots"),
         ("qiskit", [{"011": 1}, {"011": 1}], "2 circuits"),
-        ("qiskit", [[1, 1, 0]], "not results"),
+        ("qiskit", [[1, 1, 0]], "not bits"),
         ("qiskit", {}, "no shots"),
         ("braket", {"measuredQubits": [0, 1, 3], "measurements": [[1, 1, 0]]}, "circuit measures"),
         ("qdk", [3, 3], "not results"),
         ("cirq", {"c_result_0": [1], "c_result_1": [1]}, "2 bits"),
         ("cirq", {"c_result_0": [1], "c_result_1": [1], "c_result_2": [0, 0]}, "not results"),
-        ("cirq", {"c_result_0": [0.5], "c_result_1": [1], "c_result_2": [0]}, "not results"),
+        ("cirq", {"c_result_0": [0.5], "c_result_1": [1], "c_result_2": [0]}, "not bits"),
     ],
 )
 def test_what_cannot_be_read_for_certain_is_refused(vendor, results, cause):
@@ -117,7 +117,7 @@ def test_the_command_needs_only_the_two_files(tmp_path, monkeypatch, capsys):
     Path("net.qnn").write_text(LOPSIDED)
     assert main(["compile", "net.qnn", "--report", "report.json"]) == 0
     Path("net.qnn").unlink()
-    Path("counts.json").write_text('\ufeff{"011": 6,\r\n "110": 1, "000": 3}', "utf-8")
+    Path("counts.json").write_text('\ufeff{"011": 6,\r\n "110": 1.0, "000": 3}', "utf-8")
     assert main(["decode", "report.json", "counts.json", "--from", "qiskit", "--save", "model.json", "--json"]) == 0
     found = json.loads(capsys.readouterr().out)
     assert (found["hit_rate"], found["chance"], found["oracle_calls"]) == (0.6, pytest.approx(1 / 6), 10)
