@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -53,26 +52,36 @@ def merge_similar(column: Column) -> Column:
     """Labels that differ only in case or spaces all take their commonest spelling."""
     texts, codes = column.labels
     by_use = sorted(zip(np.bincount(codes).tolist(), texts, strict=True))
-    commonest = {fold(text): text for _, text in by_use}
-    return replace(column, cells=np.array([commonest[fold(text)] for text in texts], TEXT)[codes])
+    commonest = {_fold_label(text): text for _, text in by_use}
+    return replace(column, cells=np.array([commonest[_fold_label(text)] for text in texts], TEXT)[codes])
 
 
 def refuse_similar(column: Column) -> None:
     texts, codes = column.labels
-    if len(set(map(fold, texts))) == len(texts) or column.is_numeric:
+    if len(set(map(_fold_label, texts))) == len(texts) or column.is_numeric:
         return
     merged = merge_similar(column).cells
     row = int(np.argmax(merged != column.cells))
-    is_accent = unicodedata.normalize("NFC", texts[codes[row]]) == unicodedata.normalize("NFC", merged[row])
-    difference = "how their accents are stored" if is_accent else "letter case or spaces"
+    odd, usual = texts[codes[row]], merged[row]
+    if fold(odd) != fold(usual):
+        difference = "a final period"
+    elif odd.casefold().split() == usual.casefold().split() or (odd + usual).isascii():
+        difference = "letter case or spaces"
+    else:
+        difference = "spaces or the Unicode form of their letters"
     raise column.error(
         SIMILAR_LABELS,
         row,
-        f"{quoted(texts[codes[row]])} and {quoted(merged[row])} differ only in {difference}",
+        f"{quoted(odd)} and {quoted(usual)} differ only in {difference}",
         "correct the file, or add `labels merge` (they are one) or `labels distinct` (they are two) to the data set",
     )
 
 
 def _identity(text: str) -> Fraction | str:
     number = parse_number(text.replace("\N{MINUS SIGN}", "-"), ratios=False)
-    return fold(text) if number is None else number
+    return _fold_label(text) if number is None else number
+
+
+def _fold_label(text: str) -> str:
+    """Some UCI files end each row with a period."""
+    return fold(text).removesuffix(".")

@@ -120,5 +120,5 @@ def check_shape(rows: int, columns: int, source: str) -> None:
 
 
 def fold(text: str) -> str:
-    """Equal for names or labels that differ only in letter case or spaces."""
-    return unicodedata.normalize("NFC", "".join(text.split()).casefold())
+    """Equal for names or labels that differ only in letter case, spaces, or the Unicode form of their letters."""
+    return "".join(unicodedata.normalize("NFKC", text).casefold().split())

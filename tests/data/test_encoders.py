@@ -66,6 +66,12 @@ def test_similar_labels_are_one_or_two_as_the_program_says(rule, names):
     assert load_dataset(statements).encoding.input_names == names
 
 
+@pytest.mark.parametrize("slip", ["DARK red", "darkred", "dark red.", "\N{FULLWIDTH LATIN SMALL LETTER D}ark red"])
+def test_a_slip_in_a_label_makes_no_new_category(slip):
+    statements = f'inputs onehot(a); targets y; rows {{ "dark red" -> 1; "{slip}" -> 1 }}'
+    assert refusal(load_dataset, statements).code.name == "similar-labels"
+
+
 def test_an_encoding_survives_json():
     encoding = load_dataset(
         'inputs a, unit(a, bits = 3), above(a, 1/3), equals(b, "x"), onehot(b); targets binary(y); missing fill(mode)\n'
