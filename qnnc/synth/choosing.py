@@ -14,9 +14,11 @@ from qnnc.ir.tabulating import tabulate
 from qnnc.problem.problem import Problem
 from qnnc.synth.computation import Computation, Objective
 from qnnc.synth.finishing import finish
+from qnnc.synth.fitting import fitted
+from qnnc.synth.jobs import Choice, Schedule
 from qnnc.synth.outline import Outline
 from qnnc.synth.recipes import Kitchen, Recipe, schedule
-from qnnc.synth.scheduling import Choice, Schedule
+from qnnc.synth.renting import rented
 
 TOO_FEW_QUBITS = Code("too-few-qubits", "No circuit for this objective fits in `--max-qubits`.")
 
@@ -107,7 +109,7 @@ def _plans(graph: Graph, objective: Objective, limit: int | None, laptop: int) -
                 0,
                 "the goal does not depend on the weights",
                 Schedule([], None if graph.results else [], 0),
-                Choice(0, 0, 0),
+                Choice(0, 0, list),
             )
         ]
     outlines = {"": Outline(graph)}
@@ -123,10 +125,9 @@ def _plans(graph: Graph, objective: Objective, limit: int | None, laptop: int) -
         for name, outline in outlines.items():
             for recipe in _recipes(outline, objective, thorough):
                 jobs = schedule(kitchen, outline, recipe)
-                found += [
-                    Plan(inputs + each.ancillas, each.cost, f"{recipe}{name}", jobs, each)
-                    for each in jobs.choices(thorough)
-                ]
+                choices = fitted(jobs)
+                choices += rented(jobs) if (thorough and not recipe.unstored) or not choices else []
+                found += [Plan(inputs + each.ancillas, each.cost, f"{recipe}{name}", jobs, each) for each in choices]
         return found
 
     if objective == "balanced" and len(outlines[""].rows) > _FEW_ROWS:
@@ -149,8 +150,7 @@ def pareto(plans: Sequence[Plan]) -> list[Plan]:
     for plan in sorted(plans, key=lambda plan: plan[:2]):
         if not kept or plan.cost < kept[-1].cost:
             kept.append(plan)
-    stored = next((plan.cost for plan in kept if "unstored" not in plan.strategy), 0)
-    return [plan for plan in kept if plan.cost <= max(stored, _DEAREST * kept[-1].cost)]
+    return [plan for plan in kept if plan.cost <= _DEAREST * max(1, kept[-1].cost)]
 
 
 def _recipes(outline: Outline, objective: Objective, thorough: bool) -> Iterator[Recipe]:
@@ -162,9 +162,10 @@ def _recipes(outline: Outline, objective: Objective, thorough: bool) -> Iterator
     tabled = any(isinstance(node, Select) for node in outline.graph.nodes.values())
     firsts = [rest] + [Recipe(walkers=walkable)] * (walkable > 0)
     if thorough:
-        firsts += [Recipe()] + [Recipe("shared"), Recipe("shared", walkable if tabled else 0)] * (
-            objective != "balanced"
-        )
+        firsts += [Recipe(), Recipe("bridged" if unitary else "direct")] + [
+            Recipe("shared"),
+            Recipe("shared", walkable if tabled else 0),
+        ] * (objective != "balanced")
         firsts += [rest._replace(walkers=walkers) for walkers in range(1, min(walkable, 4))]
         firsts += [first._replace(trimmed=True) for first in firsts if first.walkers and outline.trimmed[1]]
     lookups = ["polynomials in place", "polynomials" if unitary else "multiplexers"] + ["multiplexers"] * thorough
@@ -174,7 +175,7 @@ def _recipes(outline: Outline, objective: Objective, thorough: bool) -> Iterator
         if counter or lookup != "polynomials in place":
             yield first._replace(counter=counter, lookup=lookup)
     if thorough and unitary and not tabled:
-        yield from (Recipe(unstored=unstored) for unstored in range(min(len(outline.families), 3) + 1))
+        yield from dict.fromkeys(first._replace(unstored=True) for first in (Recipe(), *firsts[:2]))
         if objective == "depth" and flags:
             yield from (
                 Recipe(counter=False, copies=copies) for copies in sorted({min(rows, 4**n) for n in range(1, 6)})

@@ -14,8 +14,10 @@ from qnnc.reversible.adders import Heap
 from qnnc.reversible.tape import Tape
 from qnnc.synth.choosing import Plan, chosen, pareto, synthesize_graph
 from qnnc.synth.computation import Computation, Objective
+from qnnc.synth.fitting import fitted
+from qnnc.synth.jobs import Job, Schedule
 from qnnc.synth.nodes import Nodes
-from qnnc.synth.scheduling import Job, Schedule
+from qnnc.synth.renting import rented
 from qnnc.synth.ways import Catalog, Item, bound_to, copied, numbered
 
 
@@ -47,7 +49,7 @@ def synthesize_network(
     schedule = Schedule([Job(items)], [2 * name for name in results], 0)
     plans = [
         Plan(len(graph.inputs) + each.ancillas, each.cost, "direct sums", schedule, each)
-        for each in schedule.choices(True)
+        for each in fitted(schedule) + rented(schedule)
     ]
     return chosen(pareto(plans), graph, objective, max_qubits, reserved + len(results)), ports
 

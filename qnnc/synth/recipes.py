@@ -11,14 +11,14 @@ from typing import Literal, NamedTuple
 
 from qnnc.circuit.controls import controlled_phase
 from qnnc.circuit.cost import counts_of
-from qnnc.ir.graph import Count, Select, cone
+from qnnc.ir.graph import Count, Select
 from qnnc.reversible.lowering import Lowerer
 from qnnc.reversible.steps import Xor
 from qnnc.reversible.tape import Tape
-from qnnc.synth.chaining import chained
+from qnnc.synth.chaining import bridged, chained
+from qnnc.synth.jobs import Job, Schedule, Version
 from qnnc.synth.nodes import Nodes, conjunction
 from qnnc.synth.outline import Group, Outline
-from qnnc.synth.scheduling import Job, Schedule
 from qnnc.synth.sharing import Sharer
 from qnnc.synth.tables import Polynomials
 from qnnc.synth.tallies import Tally, compared
@@ -26,20 +26,22 @@ from qnnc.synth.virtual import counted_unstored
 from qnnc.synth.walking import Walker
 from qnnc.synth.ways import Catalog, Item, Way, copied
 
+_HOPELESS = 1 << 21  # gates for one row, past which no version that stores still less is tried
+
 
 class Recipe(NamedTuple):
-    sums: Literal["direct", "chained", "shared"] = "direct"  # of the first-layer nodes that do not walk
+    sums: Literal["direct", "chained", "bridged", "shared"] = "direct"  # of the first-layer nodes that do not walk
     walkers: int = 0
     trimmed: bool = False  # the rows with the widest sums are done before the walk
     lookup: Literal["multiplexers", "polynomials", "polynomials in place"] | None = None  # of tables
     counter: bool = True  # else every row's flag is kept to the end
-    unstored: int | None = None  # the later layers get no qubits, nor this many nodes of the first
+    unstored: bool = False  # where room is short, a row's last nodes get no qubits
     copies: int = 1  # of the weights, so that rows run side by side
 
     def __str__(self) -> str:
         parts = [f"{self.sums} sums"] + [f"{self.walkers} walking"] * (self.walkers > 0)
         parts += ["the widest rows apart"] * self.trimmed + [f"tables as {self.lookup}"] * bool(self.lookup)
-        parts += ["nodes left unstored"] * (self.unstored is not None)
+        parts += ["nodes unstored where needed"] * self.unstored
         parts += [f"{self.copies} copies of the weights"] * (self.copies > 1)
         return ", ".join([*parts, "a counter" if self.counter else "a flag for each row"])
 
@@ -76,7 +78,7 @@ class _Cook:
         apart, walked = outline.trimmed if recipe.trimmed else ([], outline.toured if recipe.walkers else outline.rows)
         groups = outline.early + apart + walked
         # Where every term is needed, the last row's need not be counted: the phase can ask for them too.
-        last_terms = groups[-1].terms if groups and recipe.unstored is None else []
+        last_terms = groups[-1].terms if groups and not recipe.unstored else []
         bypassing = Counter(term.count for term in last_terms if self._needs_all(term.count))
         for signal, node in outline.counts.items() if recipe.counter else ():
             if not isinstance(node, Count) or bypassing[signal] < len(node.terms):
@@ -107,6 +109,8 @@ class _Cook:
                 continue
             if recipe.sums == "chained" and family in outline.self_contained:
                 start, provided = chained(self._kitchen.nodes, outline.thresholds, family)
+            elif recipe.sums == "bridged" and len(family.rows) > 1:
+                start, provided = bridged(self._kitchen.nodes, outline.thresholds, family, self._names)
             elif recipe.sums == "shared" and family.has_small_factors and len(family.rows) > 1:
                 start, provided = self._kitchen.sharer.share(family, self._names)
             else:
@@ -125,16 +129,15 @@ class _Cook:
         return Item(self._catalog.only(("copy", len(names)), copied, len(names)), tuple(names), tuple(copies))
 
     def _job(self, group: Group, copy: dict[int, int], last: bool, bypassing: Counter[int]) -> Job:
-        graph, signals = self._graph, sorted(group.nodes)
-        virtual = self._virtual(signals)
+        signals = sorted(group.nodes)
         before = [item for signal in signals if signal in self._walkers for item in self._walkers[signal].step(signal)]
-        stored = [signal for signal in signals if signal not in self._walkers and signal not in virtual]
+        stored = [signal for signal in signals if signal not in self._walkers]
         in_place, lookups = self._lookups(stored)
         body = [lookups.get(signal) or self._item(signal) for signal in stored]
         if copy:
             body = [item._replace(operands=tuple(copy.get(name, name) for name in item.operands)) for item in body]
 
-        counting, exports = [], []
+        exports = []
         counted: dict[int, list[tuple[int, int]]] = defaultdict(list)
         for signal, gain, literal in group.terms:
             if self._recipe.counter and signal not in bypassing:
@@ -147,15 +150,29 @@ class _Cook:
                 body.append(Item(self._catalog.only("same", _same, 1), (literal >> 1,), (flag,)))
             else:
                 body.append(self._copying([literal >> 1], [flag]))
+        before += [item for signal, terms in counted.items() for item in self._tallies[signal].making_room(terms)]
+        versions = [Version(body, self._counting(counted, []))]
+        for kept in reversed(range(len(stored))) if self._recipe.unstored else ():
+            if (
+                stored[kept] in self._provided
+                or sum(item.ways.ways[0].cost for item in versions[-1].counting) > _HOPELESS
+            ):
+                break
+            versions.append(Version(body[:kept], self._counting(counted, stored[kept:])))
+        return Job(before, versions, exports, last or not in_place)
+
+    def _counting(self, counted: dict[int, list[tuple[int, int]]], virtual: list[int]) -> list[Item]:
+        items = []
         for signal, terms in counted.items():
             tally = self._tallies[signal]
-            before += tally.making_room(terms)
-            for gain, literal in terms:
-                if part := [each for each in cone(graph.nodes, [literal >> 1]) if each in virtual] if virtual else []:
-                    counting.append(counted_unstored(self._kitchen.nodes, graph, part, gain, literal, tally.register))
-            if plain := [term for term in terms if term[1] >> 1 not in virtual]:
-                counting.append(tally.adding(plain))
-        return Job(before, body, counting, exports, last or not in_place)
+            items += [
+                counted_unstored(self._kitchen.nodes, self._graph, virtual, term, tally.register)
+                for term in terms
+                if term[1] >> 1 in virtual
+            ]
+            if stored := [term for term in terms if term[1] >> 1 not in virtual]:
+                items.append(tally.adding(stored))
+        return items
 
     def _lookups(self, signals: list[int]) -> tuple[bool, dict[int, Item]]:
         """Whether this row spoils the tables that it reads, and its items for them."""
@@ -165,13 +182,6 @@ class _Cook:
         distinct = len(set(map(tables.table_of, selects.values()))) == len(selects) > 0
         in_place = distinct and self._recipe.lookup == "polynomials in place"
         return in_place, {signal: tables.lookup(node, signal, in_place) for signal, node in selects.items()}
-
-    def _virtual(self, signals: list[int]) -> set[int]:
-        if self._recipe.unstored is None:
-            return set()
-        thresholds = self._outline.thresholds
-        gates = {gate for signal in signals if signal in thresholds for gate in thresholds[signal].gates}
-        return set(signals) - set(sorted(gate for gate in gates if not thresholds[gate].gates)[self._recipe.unstored :])
 
     def _finale(self) -> tuple[list[Item], list[int]]:
         """Close each count, inner ones first, and make room for the phase."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-_BLOCK = 160  # tours are made block by block, so that time grows with the rows and no faster
+_BLOCK = 400  # tours are made block by block, so that time grows with the rows and no faster
 
 
 def digit_counts(numbers: NDArray[np.int64]) -> NDArray[np.int64]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from qnnc.ir.graph import All, Graph, Threshold
+from qnnc.ir.graph import All, Graph, Threshold, cone
 from qnnc.ir.inequality import Inequality
 from qnnc.reversible.steps import Add
 from qnnc.reversible.tape import Tape
@@ -26,9 +26,11 @@ class _Shape(NamedTuple):
 
 
 def counted_unstored(
-    nodes: Nodes, graph: Graph, virtual: Sequence[int], gain: int, literal: int, register: tuple[int, ...]
+    nodes: Nodes, graph: Graph, unstored: Sequence[int], term: tuple[int, int], register: tuple[int, ...]
 ) -> Item:
-    """Add `gain * literal` to the register. `virtual` is the part of the literal's cone that gets no qubits."""
+    """Add a (gain, literal) term to the register, where the `unstored` nodes have no qubits."""
+    gain, literal = term
+    virtual = cone({signal: graph.nodes[signal] for signal in unstored}, [literal >> 1])
     definitions = [graph.nodes[signal] for signal in virtual]
     stored = tuple(dict.fromkeys(each for node in definitions for each in node.operands if each not in virtual))
     numbers = {signal: number for number, signal in enumerate((*stored, *virtual))}

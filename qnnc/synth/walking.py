@@ -7,6 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from qnnc.ir.graph import FALSE
+from qnnc.reversible.adders import Heap
 from qnnc.reversible.ripple import accumulate
 from qnnc.reversible.steps import Add
 from qnnc.reversible.tape import Tape
@@ -58,14 +59,15 @@ class Walker:
             _Move(self._family.widths, change, self._size or len(self._register), size),
             [self._start] * (not self._size),
         )
-        self._here, self._size, operands = there, size, self._family.operands + self._register[: max(move[2:])]
+        used = self._register[: max(move[2:])]
+        self._here, self._size, operands = there, size, self._family.operands + used
 
         def make() -> Iterator[Way]:
             yield from self._ways(partial(_moved, move), len(operands))
-            if not self._catalog.clifford_t:
-                yield self._catalog.priced(partial(_moved, move, None), len(operands))
+            for adder in ["heap"] if self._catalog.clifford_t else ["heap", "phases"]:
+                yield self._catalog.priced(partial(_moved, move, adder), len(operands))
 
-        return [*start, Item(self._catalog.ways(move, make), operands, (signal,), self._family.unit)]
+        return [*start, Item(self._catalog.ways(move, make), operands, (signal, *used), self._family.unit)]
 
     def _ways(self, build: partial[list[int]], operands: int) -> Iterator[Way]:
         peak = None
@@ -90,19 +92,25 @@ def _hosted(size: int, factor: int, thrift: int, tape: Tape, word: Sequence[int]
     return register
 
 
-def _moved(move: _Move, thrift: int | None, tape: Tape, operands: Sequence[int]) -> list[int]:
-    """With no `thrift`, the addition is in the phase basis and needs no ancilla at all."""
+def _moved(move: _Move, adder: int | str, tape: Tape, operands: Sequence[int]) -> list[int]:
+    """The `adder` is a ripple of this thrift, a "heap" that leaves its carries standing, or "phases" on no ancilla."""
     register = operands[sum(move.widths) :]
     words = list(zip(move.change.factors, split_words(move.widths, operands), strict=True))
+    terms = [(factor << place, bit) for factor, word in words if factor for place, bit in enumerate(word)]
     for literal in register[move.size_before :]:
         tape.xor(literal >> 1, register[move.size_before - 1])
-    if thrift is None:
-        terms = tuple((factor << place, (bit,)) for factor, word in words if factor for place, bit in enumerate(word))
-        tape.add(
-            Add(tuple(literal >> 1 for literal in register), terms, move.change.constant, enters=True, leaves=True)
-        )
+    qubits = tuple(literal >> 1 for literal in register)
+    if isinstance(adder, int):
+        accumulate(tape, register, words, move.change.constant, adder)
+    elif adder == "phases":
+        added = tuple((coefficient, (bit,)) for coefficient, bit in terms)
+        tape.add(Add(qubits, added, move.change.constant, enters=True, leaves=True))
     else:
-        accumulate(tape, register, words, move.change.constant, thrift)
+        terms += [(1 << place, literal) for place, literal in enumerate(register)]
+        bits = Heap(tape, terms, move.change.constant, len(register), qubits).bits()
+        for bit in bits:
+            tape.xor(bit >> 1, FALSE ^ bit & 1)
+        register = [bit & ~1 for bit in bits]
     for literal in register[move.size_after :]:
         tape.xor(literal >> 1, register[move.size_after - 1])
-    return [register[move.size_after - 1] ^ 1]
+    return [register[move.size_after - 1] ^ 1, *register]

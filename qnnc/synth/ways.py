@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -17,6 +18,8 @@ from qnnc.reversible.tape import Tape
 Build: TypeAlias = Callable[[Tape, Sequence[int]], Sequence[int]]
 # The least cost of the work still to do, for each number of free ancillas. The last entry is always infinite.
 Costs: TypeAlias = NDArray[np.float64]
+# What holding one qubit may be worth, in gates of the whole oracle.
+RENTS = np.array([0, 1.5, 3, 5, 7, 10, 14, 20, 32, 64, 512])
 
 
 class Way(NamedTuple):
@@ -36,6 +39,20 @@ class Ways:
                 self.ways.append(way)
         self._costs = np.array([[float(way.cost)] for way in self.ways])
         self._room_after: dict[int, NDArray[np.intp]] = {}
+
+    @cached_property
+    def picks(self) -> list[int]:
+        """The best way at each rent."""
+        return list((self._costs + RENTS * [[way.held] for way in self.ways]).argmin(axis=0).tolist())
+
+    @cached_property
+    def rented(self) -> NDArray[np.float64]:
+        """Its cost, qubits held and peak, at each rent."""
+        return np.array([self.ways[pick][:3] for pick in self.picks], float).T
+
+    def least(self, after: Costs, times: int) -> Costs:
+        outcomes = self.outcomes(after, times)
+        return outcomes[0] if len(outcomes) == 1 else np.minimum.reduce(outcomes)  # type: ignore[no-any-return]
 
     def outcomes(self, after: Costs, times: int) -> Costs:
         """For each way and room: its cost `times` over, plus the cost of what comes after."""
