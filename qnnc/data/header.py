@@ -29,28 +29,28 @@ def best_header(grid: Table, wanted: Sequence[str]) -> tuple[int, int]:
 
 
 def first_table_row(grid: Table) -> int:
-    """The first row that is no title. A title has few cells, and starts with text."""
+    """The first row that is no title. A title has few cells, and starts with text that is no label of its column."""
     top = grid.cells[:SAMPLE_ROWS]
     filled = (top != "").sum(axis=1).tolist()
     usual = sorted(filled)[len(filled) * 3 // 4]
     for row, cells in enumerate(top[:TOP_ROWS].tolist()):
-        few = filled[row] < usual and (filled[row] == 1 or (filled[row] == 2 and (usual > 4 or _short(grid, row))))
+        # Text with a few commas in it leaves a short row; a sheet pads its title to the full width.
+        most = max(2, usual // 2) if _short(grid, row) else 2 if usual > 4 else 1
         first = next(filter(None, cells), "")
-        if not (few or (2 * filled[row] <= usual and _short(grid, row))) or _NUMERIC.fullmatch(first):
+        is_data = _NUMERIC.fullmatch(first) or first in top[row + 1 :, cells.index(first)].tolist()
+        if filled[row] > min(most, usual - 1) or is_data:
             return row
-        if first in top[row + 1 :, cells.index(first)].tolist():
-            return row  # a label of its column: this is a row of data with missing cells
     return 0
 
 
 def header_evidence(grid: Table, names: Sequence[str] = ()) -> str:
-    """Why the first row looks like a header, or nothing where it looks like data."""
+    """Why the first row looks like a header, or nothing where it looks like data. `names` are those expected."""
     columns = [column for column in grid.cells[:SAMPLE_ROWS].T.tolist() if any(column)]
     known = set(map(fold, names))
     alone = [column[0] for column in columns if column[0] not in (*MISSING, *column[1:])]
     if 2 * len(named := [cell for cell in alone if fold(cell) in known]) > min(len(columns), len(names)):
         return f"it holds the names {listed(named, 3)}"
-    texts = []
+    texts = []  # for each column of numbers, the text above it, if any
     for first, *rest in columns:
         below = [cell for cell in rest if cell not in MISSING]
         if below and all(map(_NUMERIC.fullmatch, below)) and first not in MISSING:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -18,19 +19,20 @@ WORKBOOKS = (".xlsx", ".xlsm")
 OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".numbers", ".parquet", ".zip", ".gz", ".json")
 
 
-def read_file(path: PathLike, wanted: Sequence[str] = (), sheet: str | None = None, span: Span | None = None) -> Table:
+def read_file(path: PathLike, wanted: Sequence[str] = (), sheet: str | None = None) -> Table:
     """Every row of the file, title and header included. Only an ARFF file comes with its columns named."""
     source, suffix = str(path), Path(path).suffix.lower()
-    content = read_bytes(path, limits.DATA_BYTES, span)
+    content = read_bytes(path, limits.DATA_BYTES)
     if suffix in OTHER_FORMATS:
-        raise BAD_DATA_FILE.error(f"qnnc does not read {suffix} files", "save the table as CSV or xlsx", span)
+        raise BAD_DATA_FILE.error(f"qnnc does not read {suffix} files", "save the table as CSV or xlsx")
     if suffix in WORKBOOKS:
         from qnnc.data.workbooks import read_workbook
 
         return read_workbook(content, source, sheet, wanted)
     limits.ROWS.check(lines := content.count(b"\n") or content.count(b"\r"), Span(source))
-    if "\0" in decode(content, path):
-        raise BAD_DATA_FILE.error(f"{source} is not text: it holds a zero byte", "save it again as UTF-8 CSV", span)
+    content = unicodedata.normalize("NFC", decode(content, path)).encode()
+    if b"\0" in content:
+        raise BAD_DATA_FILE.error(f"{source} is not text: it holds a zero byte", "save it again as UTF-8 CSV")
     if suffix == ".arff":
         from qnnc.data.arff_files import read_arff
 

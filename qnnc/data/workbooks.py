@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import re
+import unicodedata
 import zipfile
 import zlib
 from collections.abc import Sequence
@@ -67,7 +68,7 @@ def _text(cell: object) -> str:
         # A formula leaves noise in the last bits (0.1 + 0.2), which the sheet does not show.
         shown = f"{cell:.{SHOWN_DIGITS}g}"
         return shown if len(shown) < SHOWN_DIGITS - 2 else repr(cell).removesuffix(".0")
-    return str(cell).upper() if isinstance(cell, bool) else str(cell)
+    return str(cell).upper() if isinstance(cell, bool) else unicodedata.normalize("NFC", str(cell))
 
 
 def _check_size(content: bytes, source: str) -> None:

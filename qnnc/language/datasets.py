@@ -20,7 +20,6 @@ from qnnc.language.expressions import Scope
 from qnnc.language.modules import Declaration
 from qnnc.language.recipes import Scoped, column_names, read_recipe, read_requests
 from qnnc.language.row_expressions import truth_table
-from qnnc.syntax.tree import Expression
 
 SOURCES = ("file", "rows", "truth")
 FILE_ONLY = ("header", "sheet", "decimal")
@@ -74,7 +73,7 @@ def check_dataset(declaration: Declaration, scope: Scope) -> Dataset:
 
     source, source_scope = sources[0]
     paths: tuple[Path, ...] = ()
-    with located(source.span):
+    with located(source.arguments[0].span if source.word == "file" else source.span):
         if source.word == "file":
             paths = (source_scope.folder / source_scope.text(forms.only_argument(source), "a file's name"),)
             table = _file_table(paths[0], settings, recipe)
@@ -110,20 +109,19 @@ def _settings(
 
 
 def _file_table(path: Path, settings: dict[str, list[Scoped]], recipe: Recipe) -> Table:
-    def setting(word: str) -> tuple[Scope, Expression] | None:
-        return next(((scope, forms.only_argument(statement)) for statement, scope in settings[word]), None)
-
-    sheet, decimal, header = setting("sheet"), setting("decimal"), setting("header")
-    mark = decimal[0].choice(decimal[1], "the decimal mark", (".", ",")) if decimal else ""
+    sheet, decimal, header = None, "", None
+    for statement, scope in settings["sheet"]:
+        sheet = scope.text(forms.only_argument(statement), "a sheet's name")
+    for statement, scope in settings["decimal"]:
+        decimal = scope.choice(forms.only_argument(statement), "the decimal mark", (".", ","))
+    for statement, scope in settings["header"]:
+        header = scope.flag(forms.only_argument(statement), "`header`")
     wanted = [] if settings["columns"] else recipe.wanted
-    place = forms.only_argument(settings["file"][0][0]).span
-    grid = replace(
-        read_file(path, wanted, sheet[0].text(sheet[1], "a sheet's name") if sheet else None, place), decimal=mark
-    )
+    grid = replace(read_file(path, wanted, sheet), decimal=decimal)
     if not settings["columns"]:
         return with_header(grid, wanted)
     with located(settings["columns"][0][0].span):
-        return with_names(grid, _columns(settings), header[0].flag(header[1], "`header`") if header else None)
+        return with_names(grid, _columns(settings), header)
 
 
 def _columns(settings: dict[str, list[Scoped]]) -> list[str]:

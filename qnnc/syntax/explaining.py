@@ -11,6 +11,7 @@ from qnnc.syntax.errors import SYNTAX, UNCLOSED
 from qnnc.syntax.words import STRING
 
 _CLOSER = {"(": ")", "[": "]", "{": "}"}
+_ROW_HINT = "a row is its inputs, `->`, then its targets, with commas between cells: 0, 1 -> 1"
 _HINTS = {
     "^": "write `xor` for exclusive or, and `**` for a power",
     "&": "write `and`",
@@ -43,16 +44,12 @@ def explain(fault: UnexpectedInput, lines: list[str], file: str) -> Diagnostic:
         bracket = opener.text[opener.column - 1]
         return UNCLOSED.at(opener, f"this `{bracket}` is never closed", f"add `{_CLOSER[bracket]}`")
     what = quoted(found) if found else "end of the text" if at_end else "end of the line"
+    if opener and re.search(r"(^|[;{])\s*rows\s*$", opener.text[: opener.column - 1]):
+        return SYNTAX.at(place, f"unexpected {what}", _ROW_HINT)
     return SYNTAX.at(place, f"unexpected {what}", _HINTS.get(found) or _suggestion(found, expected, text[: column - 1]))
 
 
 def _suggestion(found: str, expected: set[str], before: str) -> str:
-    if (
-        "CELL" in expected
-        or ("ARROW" in expected and "PLUS" not in expected)
-        or (expected >= {"COMMA", "RBRACE"} and len(expected) < 6)
-    ):
-        return "a row is its inputs, `->`, then its targets, with commas between cells: 0, 1 -> 1"
     if re.fullmatch(r"""[\w."'].*""", found) and "COMMA" in expected:
         if before[-1:].isdigit():
             return "a name that starts with a digit stands in quotes"

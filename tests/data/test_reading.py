@@ -78,6 +78,11 @@ def test_a_header_in_another_case_and_order(tmp_path):
     assert meaning(load_table(tmp_path, written(rows), USE).problem.rows) == MEANING
 
 
+def test_an_accent_stored_either_way_is_one_label(tmp_path):
+    task = load_table(tmp_path, "a,y\ncaf\u00e9,0\ncafe\u0301,1\n", "inputs onehot(a); targets y")
+    assert task.encoding.input_names == ("a=caf\u00e9",)
+
+
 def test_skipped_lines_are_told(tmp_path):
     (note,) = load_table(tmp_path, "Flowers\n" + written([HEADER, *ROWS]), USE).notes
     assert note.startswith("skipped 1 line above the table")
