@@ -6,6 +6,7 @@ with the threshold, that makes the MLP's own decision on the most training rows.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
@@ -18,7 +19,7 @@ from qnnc.problem.task import Task
 from qnnc.simulate.arrays import Array
 
 SCALES = np.geomspace(1 / 4, 8, 41)  # of the one that fits the largest weight into the largest value
-ACTIVATIONS = {
+ACTIVATIONS: dict[str, Callable[[Array], Array]] = {
     "identity": lambda sums: sums,
     "logistic": lambda sums: (1 + np.tanh(sums / 2)) / 2,
     "tanh": np.tanh,

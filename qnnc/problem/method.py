@@ -38,7 +38,7 @@ class Piecewise:
     tolerance: int = option(1, "a step may lower the score by this much", least=0)
     patience: int = option(25, "start afresh after this many epochs a node without a better score; 0: never", least=0)
     penalty: int = option(1, "what a hidden node loses for giving one output on every row", least=0)
-    qubits: int = option(12, "the most weight qubits in a step; a wider node is searched a part at a time", least=1)
+    qubits: int | None = option(None, "the most weight qubits in a step: 12 on `exact`, else 6, by default", least=1)
 
 
 @dataclass(frozen=True)

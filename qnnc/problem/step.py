@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,7 +27,7 @@ class Part:
 class Step(NamedTuple):
     """With the rest classical, a vector scores `base + sum(gain[row] * fires[row])`, less `penalty` if it is constant.
 
-    The node fires where `weights @ inputs > bar`. That is all a table needs; a circuit is compiled from `problem`.
+    The node fires where `weights @ inputs > bar`. That is all a table needs; a circuit is compiled from `round`.
     """
 
     part: Part
@@ -40,6 +40,15 @@ class Step(NamedTuple):
     penalty: int
     nonzero_left: int | None  # how many of the part's weights may be non-zero
     problem: Callable[[Part, int], Problem]  # this step, with the least score that its goal asks for
+
+    def round(self, at_least: int) -> Problem:
+        """The problem of one round. A constant node scores one of two known amounts, so the penalty, which costs gates
+        on every row, is left out where it takes neither of them across the goal.
+        """
+        problem = self.problem(self.part, at_least)
+        if any(at_least <= score < at_least + self.penalty for score in (self.base, self.base + self.gain.sum())):
+            return problem
+        return replace(problem, goal=replace(problem.goal, penalty=None))
 
 
 class Descent(NamedTuple):

@@ -24,7 +24,7 @@ class CircuitStepper:
     def descend(self, step: Step, goals: Array, iterations: Array, rng: np.random.Generator) -> Descent:
         rounds, hits, vector = 0, 0, -1
         while rounds < len(goals) and not hits:
-            problem = step.problem(step.part, int(goals[rounds]))
+            problem = step.round(int(goals[rounds]))
             seen = Counter(self._backend.open(problem).measure(Schedule(int(iterations[rounds])), rng, self._shots))
             candidates = [weights for weights in seen if weights is not None]
             if candidates and (met := np.flatnonzero(meets_goal(problem, candidates))).size:

@@ -50,6 +50,8 @@ def _header(name: str, problem: Problem, schedule: Schedule) -> list[str]:
         lines.append(f"only {layers[-1].name}[{goal.only_output}] is scored")
     if penalty := goal.penalty:
         lines.append(f"penalty: {penalty.amount}, where {layers[penalty.layer].name}[{penalty.node}] is constant")
+    elif name.startswith("epoch") and goal.only_output is None:
+        lines.append("penalty: none that changes which vectors meet this goal")
     for layer in layers:
         for number, node in enumerate(layer.nodes):
             *weights, threshold = (format_number(each[0]) if len(each) == 1 else "?" for each in node.values)

@@ -21,12 +21,12 @@ from qnnc.search.trainee import Trainee
 from qnnc.simulate.arrays import Array
 
 STEP_QUBITS = Limit(20, "qubits in a piecewise step", "lower `qubits`: a wider node is searched a part at a time")
-EPOCHS_BETWEEN_REPORTS = 16
+TABLE_QUBITS, CIRCUIT_QUBITS = 12, 6  # by default. Each qubit doubles a state vector, and lengthens the search
 
 
 def piecewise(problem: Problem, method: Piecewise, session: Session) -> None:
     """Starts from the record's weights, where it has some, and leaves the best network seen there."""
-    STEP_QUBITS.check(method.qubits)
+    STEP_QUBITS.check(method.qubits or 1)
     record, trainee = session.record, Trainee(problem, method.penalty)
     score = trainee.assign(record.weights) if record.weights else trainee.scatter(session.dice)
     if trainee.excess_nonzero() > 0:
@@ -42,8 +42,9 @@ def piecewise(problem: Problem, method: Piecewise, session: Session) -> None:
 class _Training:
     def __init__(self, trainee: Trainee, method: Piecewise, session: Session, score: int) -> None:
         self.trainee, self.method, self.session = trainee, method, session
-        self.score, self.best, self.kept = score, score, trainee.snapshot()
+        self._keep_best(score)
         backend, shots = session.backend, session.shots
+        self.qubits = method.qubits or (TABLE_QUBITS if isinstance(backend, SteppingBackend) else CIRCUIT_QUBITS)
         self.stepper: Stepper = (
             backend.stepper() if shots == 1 and isinstance(backend, SteppingBackend) else CircuitStepper(backend, shots)
         )
@@ -52,7 +53,7 @@ class _Training:
         trainee, method, session, record = self.trainee, self.method, self.session, self.session.record
         goal = trainee.problem.goal
         target = min(ceiling(trainee.problem.rows, goal.metric), math.inf if method.improve else goal.at_least)
-        nodes = [Parts(unit, method.qubits) for unit in trainee.units]
+        nodes = [Parts(unit, self.qubits) for unit in trainee.units]
         lottery = [parts for parts in nodes for _ in range(parts.pieces)]
         patience = method.patience * len(lottery) or math.inf
         peak, stale = self.score, 0  # the best since the last restart, and the epochs since that
@@ -63,8 +64,7 @@ class _Training:
                 peak, stale = self.score, 0
             self._epoch(session.dice.choice(lottery))
             peak, stale = (self.score, 0) if self.score > peak else (peak, stale + 1)
-            if record.epochs % EPOCHS_BETWEEN_REPORTS == 0:
-                session.progress(f"training, best score {self.best}", record.epochs, method.epochs)
+            session.progress(self.label, record.epochs, method.epochs)
 
     def _epoch(self, parts: Parts) -> None:
         session, record = self.session, self.session.record
@@ -80,7 +80,7 @@ class _Training:
         record.hits += descent.hits
         record.lucky += descent.lucky
         if session.keep:
-            self._keep(step, goals, iterations, descent)
+            self._keep_circuits(step, goals, iterations, descent)
         score = self.trainee.update(parts.unit, step.part, descent.vector) if descent.hits else None
         if score is not None:
             record.updates += 1
@@ -93,13 +93,17 @@ class _Training:
     def _reach(self, score: int) -> None:
         self.score = score
         if score > self.best:
-            self.best, self.kept = score, self.trainee.snapshot()
+            self._keep_best(score)
 
-    def _keep(self, step: Step, goals: Array, iterations: Array, descent: Descent) -> None:
+    def _keep_best(self, score: int) -> None:
+        self.score, self.best, self.kept = score, score, self.trainee.snapshot()
+        self.label = f"training, best score {score}"
+
+    def _keep_circuits(self, step: Step, goals: Array, iterations: Array, descent: Descent) -> None:
         assert self.session.keep
         for turn in range(descent.rounds):
             name = f"epoch{self.session.record.epochs:05}-round{turn + 1}"
-            self.session.keep(name, step.problem(step.part, int(goals[turn])), Schedule(int(iterations[turn])))
+            self.session.keep(name, step.round(int(goals[turn])), Schedule(int(iterations[turn])))
 
 
 @lru_cache(maxsize=4096)

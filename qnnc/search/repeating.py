@@ -107,7 +107,8 @@ def run_many(
     if runs < 1:
         raise BAD_OPTION.error(f"the number of runs must be 1 or more, not {runs}")
     RUNS.check(runs)
-    first, where = checked_seed(seed), choose_backend(backend)
+    where = choose_backend(backend)
+    first = checked_seed(seed, where)
     sharded = isinstance(where, ExactBackend) and (executor is not None or min(runs, cores()) > 1)
     # A shard of several seeds counts the solutions, and is sent the rows, only once.
     size = max(1, runs // SHARDS) if sharded else 1

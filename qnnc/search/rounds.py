@@ -53,8 +53,8 @@ def _round(problem: Problem, sampler: Sampler, schedule: Schedule, session: Sess
         session.keep(f"round{record.rounds:05}", problem, schedule)
     if session.trace:
         bill = session.shots, session.shots * schedule.iterations
-        outcome = record.score > before, record.score, record.score
-        session.trace(Epoch(record.epochs + record.rounds, "", None, problem.goal.at_least, *bill, *outcome))
+        number, score = record.epochs + record.rounds, record.score
+        session.trace(Epoch(number, "", None, problem.goal.at_least, *bill, score > before, score, score))
     return hit
 
 

@@ -12,7 +12,9 @@ import numpy as np
 
 from qnnc.backends.choosing import choose_backend
 from qnnc.backends.exact import ExactBackend
+from qnnc.backends.protocol import Backend
 from qnnc.compiler.planning import plan_search
+from qnnc.diagnostics import QnncError
 from qnnc.errors import BAD_OPTION
 from qnnc.files import PathLike
 from qnnc.language.loading import parse_method
@@ -28,9 +30,11 @@ from qnnc.search import rounds
 from qnnc.search.chance import Chance, chance_of
 from qnnc.search.record import Epoch, Record, Session
 from qnnc.search.result import Result, result_of
+from qnnc.simulate.errors import WORK_LIMIT
 
 SHOTS = Limit(1_000_000, "shots of one circuit")
-NOISY_SHOTS = 1000
+DEVICE_SHOTS = 1000
+PAST_THE_LIMIT = "the exact backend must count in order to simulate a search of every weight: use --method piecewise"
 GROVER_TRIES = 32  # of one shot each, where the number of shots is not given
 
 
@@ -55,12 +59,12 @@ def run(
     epoch, and `keep_circuits` is a folder for every circuit run. After Ctrl-C the result is marked `interrupted`.
     """
     chosen = parse_method(method) if isinstance(method, str) else method or task.method
-    seed = checked_seed(seed)
     if shots is not None and shots < 1:
         raise BAD_OPTION.error(f"the number of shots must be 1 or more, not {shots}")
     SHOTS.check(shots or 1)
     where = choose_backend(backend, executor=executor, progress=progress)
-    usual_shots = NOISY_SHOTS if getattr(where, "noisy", False) else 1
+    seed = checked_seed(seed, where)
+    usual_shots = DEVICE_SHOTS if getattr(where, "noisy", False) or getattr(where, "paid", False) else 1
     session = Session(where, np.random.default_rng(seed), shots or usual_shots, progress, trace)
     task = _begin(task, chosen, start, radius, session.record)
     if keep_circuits is not None:
@@ -72,17 +76,25 @@ def run(
         _search(task.problem, chosen, session, GROVER_TRIES if shots is None and usual_shots == 1 else 1, executor)
     except KeyboardInterrupt:
         interrupted = True
+    except QnncError as error:
+        if (reason := error.diagnostics[0]).code != WORK_LIMIT:
+            raise
+        if not isinstance(chosen, Best) or not session.record.weights:
+            raise QnncError(replace(reason, suggestion=reason.suggestion or PAST_THE_LIMIT)) from error
+        session.record.notes.append(f"stopped early, so a higher score may exist: {reason.message}")
     chance = chance_of(task.problem, session.record, where)
     result = result_of(task, session.record, describe(chosen), where.name, where.simulated, chance)
     advice = () if result.found or interrupted else _advice(task.problem, chosen, chance, executor, progress)
     return replace(result, seed=seed, interrupted=interrupted, notes=(*result.notes, *advice))
 
 
-def checked_seed(seed: int | None) -> int:
-    """A seed is drawn where none is given, so that every run can be repeated."""
+def checked_seed(seed: int | None, backend: Backend) -> int:
+    """Where none is given, one is drawn. For paid jobs it is 0, so that the same command asks for the same jobs."""
     if seed is not None and seed < 0:
         raise BAD_OPTION.error(f"the seed must be 0 or more, not {seed}")
-    return secrets.randbelow(1_000_000) if seed is None else seed
+    if seed is None:
+        return 0 if getattr(backend, "paid", False) else secrets.randbelow(1_000_000)
+    return seed
 
 
 def _begin(task: Task, method: Method, start: Any, radius: int | None, record: Record) -> Task:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 import random
-from collections import Counter
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
 
+from qnnc.data.rows import group_rows
 from qnnc.errors import LIMIT
 from qnnc.problem.network import Node, Weights
 from qnnc.problem.problem import Penalty, Problem
@@ -18,6 +18,7 @@ from qnnc.simulate.arrays import Array
 from qnnc.simulate.jit import compiled
 
 WIDEST_INTEGER = 1 << 62
+_SIGNALS = np.array([[0, 1], [-1, 1]])  # by the signal when off, then by whether the node fires
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,9 +43,9 @@ class Trainee:
         self.problem, self._penalty = problem, penalty
         layers, rows = problem.network.layers, problem.rows
         self._last = len(layers) - 1
-        merged = Counter(zip(map(tuple, rows.inputs.tolist()), map(tuple, rows.targets.tolist()), strict=True))
-        self._counts = np.array(list(merged.values()), np.int64)
-        self._targets = np.array([targets for _, targets in merged], np.int64).T.copy()
+        groups = group_rows(np.column_stack([group_rows(rows.inputs), group_rows(rows.targets)]))
+        _, merged, self._counts = np.unique(groups, return_index=True, return_counts=True)
+        self._targets = np.ascontiguousarray(rows.targets[merged].T, np.int64)
         self._signal = np.full((sum(len(layer.nodes) + 1 for layer in layers), len(merged)), -1, np.int64)
         self._bars = np.zeros_like(self._signal)
         widest = max(len(node.values) for layer in layers for node in layer.nodes)
@@ -53,8 +54,7 @@ class Trainee:
         self.units: list[Unit] = []
 
         scale = math.lcm(*rows.scales)
-        inputs = np.array([[*row, -1] for row, _ in merged], object).T
-        inputs *= np.array([[scale // each] for each in (*rows.scales, 1)], object)
+        inputs = _first_inputs(problem, merged, scale)
         first = 0
         for depth, layer in enumerate(layers):
             for number in range(len(layer.nodes)):
@@ -65,18 +65,14 @@ class Trainee:
     def _add_unit(self, depth: int, number: int, first: int, inputs: Array, input_scale: int) -> None:
         layers, index = self.problem.network.layers, first + number
         node = layers[depth].nodes[number]
-        scale = math.lcm(*(value.denominator for values in node.values for value in values))
+        scale = _scale(node)
         values = [[int(value * scale) for value in values] for values in node.values]
         edge = math.ceil(self.problem.goal.margin * scale * input_scale) if depth == self._last else 0
-        reach = sum(max(1, *map(abs, each)) for each in values)
-        if reach + (edge if depth else 0) >= WIDEST_INTEGER:
+        if _reach(node) + (edge if depth else 0) >= WIDEST_INTEGER:
             raise LIMIT.error(
                 f"piecewise training needs the values of {layers[depth].name}[{number}] to fit in 62 bits",
                 "use values with fewer digits",
             )
-        if depth == 0 and reach * int(abs(inputs).max()) + edge < WIDEST_INTEGER:
-            inputs = self.units[0].inputs if number and self.units[0].inputs.dtype != object else inputs
-            inputs = np.ascontiguousarray(inputs, np.int64)
         # Under a margin, an output "fires" exactly where that makes it right for a target of 1, or wrong for one of 0.
         bar = np.array([-edge, edge - 1], inputs.dtype)[self._targets[number]] if edge else None
         self._wiring[index, 2] = -layers[depth].signed
@@ -162,7 +158,26 @@ class Trainee:
         return self.problem.network.nest(Fraction(value, unit.scale) for unit, vector in found for value in vector)
 
 
-_SIGNALS = np.array([[0, 1], [-1, 1]])  # by the signal when off, then by whether the node fires
+def _scale(node: Node) -> int:
+    return math.lcm(*(value.denominator for values in node.values for value in values))
+
+
+def _reach(node: Node) -> int:
+    """The largest sum of the node's scaled weights."""
+    return int(sum(max(1, -values[0], values[-1]) for values in node.values) * _scale(node))
+
+
+def _first_inputs(problem: Problem, chosen: Array, scale: int) -> Array:
+    """The chosen rows, times `scale`, as inputs x rows. They are Python's integers where a sum might pass 64 bits."""
+    rows, nodes = problem.rows, problem.network.layers[0].nodes
+    inputs = np.vstack([rows.inputs[chosen].T, np.full(len(chosen), -1)])
+    factors = np.array([scale // each for each in (*rows.scales, 1)], object)
+    largest = (
+        np.maximum(inputs.max(axis=1).astype(object), -inputs.min(axis=1).astype(object)).clip(1) * factors
+    ).max()
+    most = max(_reach(node) * largest + problem.goal.margin * _scale(node) * scale for node in nodes)
+    kind = np.int64 if most < WIDEST_INTEGER else object
+    return np.ascontiguousarray(inputs.astype(kind) * factors.astype(kind)[:, np.newaxis])
 
 
 @compiled

@@ -15,7 +15,9 @@ from qnnc.simulate.arrays import Array, slices
 from qnnc.simulate.jit import compiled
 
 KEPT_CELLS = 1 << 22  # a node's table is kept between epochs up to this size
-BLOCK_CELLS = 1 << 18
+BLOCK_CELLS = 1 << 17
+SHORTEST_RUN = 64  # vectors in the innermost loop, so that it is worth vectorising
+NEAR_TIE = 1e-13  # of the largest sum: well above the rounding of a part's twenty terms
 BARRED = -(1 << 30)  # the score of a vector with too many non-zero weights
 
 
@@ -84,7 +86,7 @@ def _scores_afresh(step: Step) -> Array:
     for rows in slices(len(shortfall), BLOCK_CELLS / len(vectors)):
         fires = _fires(vectors, inputs[:, rows], shortfall[rows])
         scores += _scores_by_table(fires, _NO_PATTERNS, step.gain[rows], 0, 0)
-        lit += fires.sum(axis=0)
+        lit += fires.sum(axis=0, dtype=np.int32)
     scores[(lit == 0) | (lit == len(shortfall))] -= step.penalty
     return scores
 
@@ -96,11 +98,12 @@ def _fires(vectors: Array, inputs: Array, shortfall: Array) -> Array:
     reach = len(inputs) * max(1, int(abs(vectors[[0, -1]]).max()))
     largest = reach * abs(inputs).max(initial=1) + abs(shortfall).max()
     # Floats settle all but the near ties, which go to Python's integers.
-    rough = (inputs.T / largest).astype(float) @ vectors.T - (shortfall / largest).astype(float)[:, None]
-    fires = rough > 0
-    row, vector = np.nonzero(abs(rough) < 1e-13)
+    rough = (inputs.T / largest).astype(float) @ vectors.T.astype(float)
+    edge = (shortfall / largest).astype(float)[:, np.newaxis]
+    fires = rough > edge + NEAR_TIE
+    row, vector = np.divmod(np.flatnonzero(fires != (rough > edge - NEAR_TIE)), len(vectors))
     fires[row, vector] = (inputs.T[row] * vectors[vector]).sum(axis=1) > shortfall[row]
-    return np.ascontiguousarray(fires, np.int8)
+    return np.asarray(fires.view(np.int8))
 
 
 @compiled
@@ -132,8 +135,12 @@ def _scores_by_sums(
     vectors: Array, sizes: Array, inputs: Array, shortfall: Array, gain: Array, base: int, penalty: int
 ) -> Array:
     """Row by row, with no table. Once one row always fires and one never does, rows of no gain need no work."""
-    count = len(vectors)
-    scores, seen, sums = np.zeros(count, np.int32), np.zeros(count, np.int8), np.zeros(count, np.int64)
+    count, split, run = len(vectors), len(sizes), 1
+    while split and run < SHORTEST_RUN:
+        split -= 1
+        run *= sizes[split]
+    scores, seen = np.zeros((count // run, run), np.int32), np.zeros((count // run, run), np.int8)
+    sums = np.zeros((2, count), np.int64)
     seen_by_all = 0 if penalty else 3
     for row in range(len(gain)):
         amount, needed, least, most = np.int32(gain[row]), shortfall[row], 0, 0
@@ -146,20 +153,26 @@ def _scores_by_sums(
             base += amount * (least > needed)
             seen_by_all |= 1 + (least > needed)
             continue
-        done, sums[0] = 1, 0
-        for position in range(len(sizes) - 1, -1, -1):
-            for rank in range(sizes[position] - 1, -1, -1):
-                share, block = vectors[rank * done, position] * inputs[position, row], sums[rank * done :]
-                for vector in range(done):
-                    block[vector] = sums[vector] + share
-            done *= sizes[position]
-        for vector in range(count):
-            fires = sums[vector] > needed
-            scores[vector] += amount * fires
-            seen[vector] |= 1 + fires
-    for vector in range(count):
-        scores[vector] += base - penalty * (seen[vector] | seen_by_all != 3)
-    return scores
+        # A vector's sum is one of the slow positions' sums plus one of the fast positions'.
+        for side in range(2):
+            done, sums[side, 0] = 1, 0
+            for position in range((split, len(sizes))[side] - 1, side * split - 1, -1):
+                for rank in range(sizes[position] - 1, -1, -1):
+                    share = vectors[rank * done * (1 if side else run), position] * inputs[position, row]
+                    for at in range(done):
+                        sums[side, np.uint64(rank * done + at)] = sums[side, at] + share
+                done *= sizes[position]
+        for slow in range(count // run):
+            rest = needed - sums[0, slow]
+            for fast in range(run):
+                scores[slow, fast] += amount if sums[1, fast] > rest else np.int32(0)
+            if seen_by_all != 3:
+                for fast in range(run):
+                    seen[slow, fast] |= 1 + (sums[1, fast] > rest)
+    for slow in range(count // run):
+        for fast in range(run):
+            scores[slow, fast] += base - penalty * (seen[slow, fast] | seen_by_all != 3)
+    return scores.reshape(count)
 
 
 @compiled

@@ -1,3 +1,4 @@
+import itertools
 import statistics
 from pathlib import Path
 
@@ -47,9 +48,7 @@ def test_with_no_tolerance_a_hidden_step_never_lowers_the_score():
     trace = []
     method = "piecewise(epochs = 300, tolerance = 0, penalty = 0, patience = 0, improve = true)"
     assert qnnc.run(program("examples/hayes_roth.qnn", method), seed=0, trace=trace.append).restarts == 0
-    assert all(
-        now.score >= before.score for before, now in zip(trace, trace[1:], strict=False) if now.layer == "hidden"
-    )
+    assert all(now.score >= before.score for before, now in itertools.pairwise(trace) if now.layer == "hidden")
 
 
 def test_ctrl_c_keeps_the_best_network_so_far():
@@ -113,7 +112,7 @@ def test_xor_trains_on_aer():
 
 def test_a_step_of_lenses_runs_on_aer():
     pytest.importorskip("qiskit_aer")
-    task = program("benchmarks/programs/table1_lenses.qnn", "piecewise(epochs = 1, qubits = 4)")
+    task = program("benchmarks/programs/table1_lenses.qnn", "piecewise(epochs = 1)")
     result = qnnc.run(task, backend="aer", seed=0)
     assert result.epochs == 1
     assert result.oracle_calls > 0

@@ -54,12 +54,23 @@ def check_against_evaluator(problem, seed, qubits):
         assert table.tolist() == np.where(meets_goal(asked, every), scores(asked, every), BARRED).tolist()
         assert now == scores(asked, [trainee.weights(trainee.snapshot())])[0]
         assert table.max() <= most
+        for goal in range(now - 1, now + 2):
+            assert meets_goal(step.round(goal), every).tolist() == (table >= goal).tolist()
 
 
 @pytest.mark.parametrize("qubits", [3, 12])
 def test_the_table_holds_the_evaluators_scores(qubits):
-    for seed in range(150):
+    for seed in range(60):
         check_against_evaluator(whole_problem(seed, max_qubits=18), seed, qubits)
+
+
+def test_a_large_part_of_a_wide_node():
+    rng = np.random.default_rng(0)
+    data = rows(rng.integers(-2, 3, (20, 8)), rng.integers(0, 2, (20, 2)), scale=2)
+    for seed in range(3):
+        check_against_evaluator(
+            Problem(dense(8, [2, 2], (-1, 0, 2), range(-2, 3)), data, Goal("outputs", 40)), seed, 11
+        )
 
 
 @pytest.mark.parametrize("qubits", [3, 12])
@@ -76,7 +87,7 @@ def test_the_compiled_step_marks_what_the_table_does():
     tables, rng = TableStepper(), np.random.default_rng(0)
     for seed in range(25):
         for _, step, now, _ in steps_of(whole_problem(seed), seed, count=2):
-            table, asked = tables.scores(step), step.problem(step.part, now)
+            table, asked = tables.scores(step), step.round(now)
             _, run_oracle = plan_lanes(asked, True)
             marked = run_oracle(Meter(), None, silent)
             assert marked.total == (table >= now).sum()

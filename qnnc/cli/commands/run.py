@@ -25,9 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_method_argument(parser)
     add_backend_arguments(parser)
     parser.add_argument("--seed", type=int, metavar="N", help="by default one is drawn, and shown")
-    parser.add_argument(
-        "--shots", type=int, metavar="N", help="of each circuit (default: 1; 1000 where there is noise)"
-    )
+    parser.add_argument("--shots", type=int, metavar="N", help="of each circuit (default: 1; 1000 on a device)")
     add_start_arguments(parser)
     parser.add_argument("--runs", type=int, metavar="N", help="run N seeds, and give their mean and spread")
     add_scheduler_argument(parser)
