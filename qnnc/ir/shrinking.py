@@ -10,17 +10,20 @@ from numpy.typing import NDArray
 from qnnc.ir.inequality import Inequality
 
 MAX_BITS = 16  # the two functions are compared on every value of the one node's bits
-_SCALES, _LARGEST_TOTAL = 48, 2000
-_NEAREST = 64  # points on each side of the edge that guide the search
-_NUDGES, _TRIES = 8, 12
+_SCALES, _LARGEST_TOTAL = 72, 2000
+_NEAREST = 80  # points on each side of the edge that guide the search
+_NUDGES, _TRIES = 10, 12
 _SHARPNESS = 1.0
 
 
-def shrunk(form: Inequality, for_adders: bool) -> Inequality:
-    """An inequality with the same truth table, found by scaling down, rounding and nudging; or else `form`."""
+def shrunk(form: Inequality) -> tuple[Inequality, Inequality]:
+    """Two inequalities with the same truth table, which suit the phase basis and adders.
+
+    They are found by scaling down, rounding and nudging. Where that fails, `form` stands in.
+    """
     total = sum(form.weights)
     if total == len(form.weights) or len(form.weights) > MAX_BITS:
-        return form
+        return form, form
     sums = _sums(form.weights, np.int64 if total < 1 << 62 else object)
     holds = np.asarray(sums >= form.bound, bool)
     order, edge = np.argsort(sums, kind="stable"), len(holds) - int(holds.sum())
@@ -38,12 +41,17 @@ def shrunk(form: Inequality, for_adders: bool) -> Inequality:
         found.append(np.hstack([weights, lowest])[parted])
         weights = _nudged(weights, _shares(lows - highest) @ below, _shares(lowest - highs) @ above)[~parted]
     candidates = np.vstack([*found, [*form.weights, form.bound]] if total <= _LARGEST_TOTAL else found).astype(np.int64)
-    for *candidate, _ in candidates[np.argsort(_rough_costs(candidates, for_adders), kind="stable")[:_TRIES]].tolist():
-        trial = _sums(candidate, np.int32)
-        if (bound := int(trial[holds].min())) > trial[~holds].max():
-            bits = tuple(bit for weight, bit in zip(candidate, form.bits, strict=True) if weight)
-            return Inequality(tuple(filter(None, candidate)), bits, bound, 0, sum(candidate))
-    return form
+
+    def cheapest(costs: NDArray[np.int64]) -> Inequality:
+        for candidate in candidates[np.argsort(costs, kind="stable")[:_TRIES], :-1].tolist():
+            trial = _sums(candidate, np.int32)
+            if (bound := int(trial[holds].min())) > trial[~holds].max():
+                bits = tuple(bit for weight, bit in zip(candidate, form.bits, strict=True) if weight)
+                return Inequality(tuple(filter(None, candidate)), bits, bound, 0, sum(candidate))
+        return form
+
+    by_turns, by_adders = _rough_costs(candidates)
+    return cheapest(by_turns), cheapest(by_adders)
 
 
 def _sums(weights: Any, kind: type) -> NDArray[Any]:
@@ -72,12 +80,11 @@ def _nudged(
     return weights
 
 
-def _rough_costs(candidates: NDArray[np.int64], for_adders: bool) -> NDArray[np.int64]:
-    """A bit costs an adder for each signed digit of its weight; or in the phase basis, a gate for each digit of the sum
-    from its weight's lowest one up."""
+def _rough_costs(candidates: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """In the phase basis a bit costs a gate for each digit of the sum from its weight's lowest one up. In a heap it
+    costs an adder for each signed digit of its weight."""
     weights, bounds = candidates[:, :-1], candidates[:, -1]
     positions = np.frexp(np.maximum(bounds - 1, weights.sum(axis=1) - bounds))[1]
-    if for_adders:
-        return np.asarray(4 * np.bitwise_count(3 * weights ^ weights).sum(axis=1, dtype=np.int64) + positions)
-    digits = np.where(weights, positions[:, np.newaxis] - np.frexp(weights & -weights)[1] + 1.5, 0)
-    return np.asarray(2 * digits.sum(axis=1) + positions * (positions + 1), np.int64)
+    moves = np.where(weights, 2 * (positions[:, np.newaxis] - np.frexp(weights & -weights)[1]) + 3, 0)
+    adders = np.bitwise_count(3 * weights ^ weights).sum(axis=1, dtype=np.int64)
+    return moves.sum(axis=1) + positions * (positions + 1), 4 * adders + positions

@@ -13,8 +13,8 @@ from qnnc.synth.tours import digit_counts
 
 _WIDEST_SPACING = 5
 _SWEEPS = 3
-_ROWS_PRICED = 1200  # over all the grids whose true cost is worked out
-_PROMISING = 1.4  # times the least rough cost
+_ROWS_PRICED = 4000  # over all the grids whose true cost is worked out
+_PROMISING = 1.25  # times the least rough cost
 
 Matrix: TypeAlias = NDArray[np.int64]
 Anchors: TypeAlias = list[tuple[int, ...]]

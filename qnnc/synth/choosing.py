@@ -162,7 +162,7 @@ def _recipes(outline: Outline, objective: Objective, thorough: bool) -> Iterator
     tabled = any(isinstance(node, Select) for node in outline.graph.nodes.values())
     firsts = [rest] + [Recipe(walkers=walkable)] * (walkable > 0)
     if thorough:
-        firsts += [Recipe(), Recipe("bridged" if unitary else "direct")] + [
+        firsts += [Recipe()] + [
             Recipe("shared"),
             Recipe("shared", walkable if tabled else 0),
         ] * (objective != "balanced")
@@ -172,8 +172,7 @@ def _recipes(outline: Outline, objective: Objective, thorough: bool) -> Iterator
     for first, counter, lookup in product(
         dict.fromkeys(firsts), (True, False)[: 1 + flags], dict.fromkeys(lookups) if tabled else [None]
     ):
-        if counter or lookup != "polynomials in place":
-            yield first._replace(counter=counter, lookup=lookup)
+        yield first._replace(counter=counter, lookup=lookup)
     if thorough and unitary and not tabled:
         yield from dict.fromkeys(first._replace(unstored=True) for first in (Recipe(), *firsts[:2]))
         if objective == "depth" and flags:

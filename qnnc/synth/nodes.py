@@ -12,11 +12,11 @@ from qnnc.ir.shrinking import shrunk
 from qnnc.reversible.steps import TopBit
 from qnnc.reversible.tape import Tape
 from qnnc.synth.tables import multiplexed
-from qnnc.synth.thresholds import threshold_ways, top_bit_step
+from qnnc.synth.thresholds import Forms, threshold_item, top_bit_step
 from qnnc.synth.ways import Catalog, Item, Way, bound_to, numbered
 
 _MOST_IN_ONE_PRODUCT = 4  # a walk through a product's parities doubles with each factor
-_LARGEST_HANDY_WEIGHT = 127  # up to here a threshold's own weights may have fewer digits than shrunken ones
+_LARGEST_HANDY_WEIGHT = 127  # up to here a threshold's own weights may have fewer digits than clipped ones
 
 
 class Nodes:
@@ -24,37 +24,36 @@ class Nodes:
 
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
-        self._forms: dict[Threshold, tuple[Inequality, ...]] = {}
-        self._shrunk: dict[Inequality, Inequality] = {}
+        self._forms: dict[Threshold, Forms] = {}
+        self._shrunk: dict[Inequality, tuple[Inequality, Inequality]] = {}
         self._items: dict[Threshold, Item] = {}
 
     def item(self, graph: Graph, signal: int) -> Item:
         node = graph.nodes[signal]
         if isinstance(node, Threshold):
             if node not in self._items:
-                forms = self.forms(node)
-                operands = tuple(dict.fromkeys(signal for form in forms for signal in form.signals))
-                shapes = tuple(form.on(operands) for form in forms)
-                self._items[node] = Item(threshold_ways(self.catalog, shapes, len(operands)), operands)
+                self._items[node] = threshold_item(self.catalog, self.forms(node))
             return Item(*self._items[node][:2], (signal,), node.unit)
         if isinstance(node, Select):
             return multiplexed(self.catalog, node, signal)
         assert isinstance(node, All)
         return conjunction(self.catalog, node.literals, signal)
 
-    def forms(self, node: Threshold) -> tuple[Inequality, ...]:
-        """Inequalities that all mean the node. None is best for every way of building it."""
+    def forms(self, node: Threshold) -> Forms:
         if node not in self._forms:
             form = of_threshold(node)
-            forms = [form.clipped(), form]
-            if not node.gates:
-                shape = forms[0]._replace(bits=tuple(Bit(number) for number in range(len(forms[0].bits))))
-                small = self._shrunk.get(shape) or self._shrunk.setdefault(
-                    shape, shrunk(shape, self.catalog.clifford_t)
+            clipped = form.clipped()
+            if node.gates:
+                self._forms[node] = Forms(clipped, (clipped, form))
+            else:
+                shape = clipped._replace(bits=tuple(Bit(number) for number in range(len(form.bits))))
+                by_turns, by_adders = (
+                    small._replace(bits=tuple(form.bits[bit.literal] for bit in small.bits))
+                    for small in self._shrunk.get(shape) or self._shrunk.setdefault(shape, shrunk(shape))
                 )
-                forms[0] = small._replace(bits=tuple(forms[0].bits[bit.literal] for bit in small.bits))
-                forms = forms[: 1 + (max(form.weights) <= _LARGEST_HANDY_WEIGHT)]
-            self._forms[node] = tuple(dict.fromkeys(forms))
+                self._forms[node] = Forms(
+                    by_turns, (by_adders, form)[: 1 + (clipped != form and max(form.weights) <= _LARGEST_HANDY_WEIGHT)]
+                )
         return self._forms[node]
 
 

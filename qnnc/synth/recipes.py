@@ -15,7 +15,7 @@ from qnnc.ir.graph import Count, Select
 from qnnc.reversible.lowering import Lowerer
 from qnnc.reversible.steps import Xor
 from qnnc.reversible.tape import Tape
-from qnnc.synth.chaining import bridged, chained
+from qnnc.synth.chaining import chained
 from qnnc.synth.jobs import Job, Schedule, Version
 from qnnc.synth.nodes import Nodes, conjunction
 from qnnc.synth.outline import Group, Outline
@@ -30,7 +30,7 @@ _HOPELESS = 1 << 21  # gates for one row, past which no version that stores stil
 
 
 class Recipe(NamedTuple):
-    sums: Literal["direct", "chained", "bridged", "shared"] = "direct"  # of the first-layer nodes that do not walk
+    sums: Literal["direct", "chained", "shared"] = "direct"  # of the first-layer nodes that do not walk
     walkers: int = 0
     trimmed: bool = False  # the rows with the widest sums are done before the walk
     lookup: Literal["multiplexers", "polynomials", "polynomials in place"] | None = None  # of tables
@@ -109,8 +109,6 @@ class _Cook:
                 continue
             if recipe.sums == "chained" and family in outline.self_contained:
                 start, provided = chained(self._kitchen.nodes, outline.thresholds, family)
-            elif recipe.sums == "bridged" and len(family.rows) > 1:
-                start, provided = bridged(self._kitchen.nodes, outline.thresholds, family, self._names)
             elif recipe.sums == "shared" and family.has_small_factors and len(family.rows) > 1:
                 start, provided = self._kitchen.sharer.share(family, self._names)
             else:

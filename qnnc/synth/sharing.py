@@ -20,7 +20,7 @@ from qnnc.reversible.adders import Heap, clamped, signed_digits
 from qnnc.reversible.tape import Tape
 from qnnc.synth.anchors import best_anchors
 from qnnc.synth.families import Family, Row, signed_width, split_words
-from qnnc.synth.thresholds import threshold_ways
+from qnnc.synth.thresholds import Forms, threshold_item
 from qnnc.synth.tours import distances, tour
 from qnnc.synth.ways import Catalog, Item, Ways
 
@@ -120,7 +120,7 @@ class _Sums:
             known = [(sign, each) for each in list(self._offsets)[-_WINDOW:] for sign in (1, -1)]
             starts = np.array([[0] * len(vector), *([sign * factor for factor in each] for sign, each in known)])
             # Starting from a sum costs about one adder, as another digit would.
-            nearest = int((distances(np.array([vector]), starts)[0] + 8 * starts.any(axis=1)).argmin())
+            nearest = int((distances(np.array([vector]), starts)[0] + 7 * starts.any(axis=1)).argmin())
             total = self._from_words(_minus(vector, tuple(starts[nearest].tolist())))
             if nearest:
                 total = total.plus(self._offsets[known[nearest - 1][1]].times(known[nearest - 1][0]))
@@ -159,7 +159,7 @@ class _Sharing(NamedTuple):
 
     cost: float
     sums: Ways
-    rows: list[tuple[Ways, tuple[int, ...]]]
+    rows: list[Item]
 
 
 class Sharer:
@@ -179,7 +179,7 @@ class Sharer:
         named = family.operands + made
         items = {
             signal: Item(ways, tuple(named[number] for number in operands), (signal,), family.unit)
-            for signal, (ways, operands) in zip(family.rows, rows, strict=True)
+            for signal, (ways, operands, *_) in zip(family.rows, rows, strict=True)
         }
         return Item(sums, family.operands, made, family.unit), items
 
@@ -192,7 +192,5 @@ class Sharer:
             return range(2 * first, 2 * tape.top, 2)
 
         sums = self._catalog.priced(build, sum(shape.widths))
-        rows = [
-            (threshold_ways(self._catalog, (form.on(form.signals),), len(form.signals)), form.signals) for form in forms
-        ]
-        return _Sharing(sums.cost + sum(ways.ways[0].cost for ways, _ in rows), Ways([sums]), rows)
+        rows = [threshold_item(self._catalog, Forms(form, (form,))) for form in forms]
+        return _Sharing(sums.cost + sum(row.ways.ways[0].cost for row in rows), Ways([sums]), rows)

@@ -10,7 +10,7 @@ from qnnc.ir.inequality import from_terms
 from qnnc.reversible.ripple import accumulate
 from qnnc.reversible.steps import Add
 from qnnc.reversible.tape import Tape
-from qnnc.synth.thresholds import threshold_ways
+from qnnc.synth.thresholds import Forms, threshold_item
 from qnnc.synth.ways import Catalog, Item, bound_to, numbered
 
 Terms = Sequence[tuple[int, int]]  # (gain, literal)
@@ -27,7 +27,7 @@ def terms_of(node: Count | Agree) -> list[tuple[int, int]]:
 def compared(catalog: Catalog, terms: Terms, most: int, at_least: int, result: int) -> Item:
     """Whether spent literals, whose gains add up to `most` at the most, reach `at_least`."""
     form = from_terms([(gain, literal, TRUE) for gain, literal in terms], -at_least, span=(-at_least, most - at_least))
-    return Item(threshold_ways(catalog, (form.on(form.signals),), len(form.signals), True), form.signals, (result,))
+    return threshold_item(catalog, Forms(form, (form,)), spent=True)._replace(results=(result,))
 
 
 class Tally:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from qnnc.ir.graph import TRUE
 from qnnc.ir.inequality import Bit, Inequality
@@ -14,35 +15,44 @@ from qnnc.reversible.ripple import accumulate
 from qnnc.reversible.steps import Term, TopBit
 from qnnc.reversible.tape import Tape
 from qnnc.reversible.turns import top_bit_cost
-from qnnc.synth.ways import Catalog, Way, Ways, bound_to
+from qnnc.synth.ways import Catalog, Item, Way, Ways, bound_to
 
 _MOST_UNSTORED = 16  # each digit that is not stored about doubles the cost
 _LEAST_POSITION_TO_CHAIN = 3  # below it, making and unmaking a chain costs more than it saves
 
 
-def threshold_ways(catalog: Catalog, forms: tuple[Inequality, ...], operands: int, spent: bool = False) -> Ways:
-    """`forms` are one function, on the same operands. Where those are `spent`, nothing later reads them."""
+class Forms(NamedTuple):
+    """Inequalities that all mean the same."""
+
+    for_turns: Inequality
+    for_adders: tuple[Inequality, ...]
+
+
+def threshold_item(catalog: Catalog, forms: Forms, spent: bool = False) -> Item:
+    """With no result named yet. Where the operands are `spent`, nothing later reads them."""
+    signals = tuple(dict.fromkeys(signal for form in (forms.for_turns, *forms.for_adders) for signal in form.signals))
+    for_turns, for_adders = (
+        forms.for_turns.on(signals),
+        tuple(form.on(signals) for form in dict.fromkeys(forms.for_adders)),
+    )
 
     def make() -> Iterator[Way]:
-        for form in forms:
-            yield from _heap_ways(catalog, form, operands, spent)
+        for form in for_adders:
+            yield from _heap_ways(catalog, form, len(signals), spent)
             if catalog.clifford_t:
-                yield from catalog.kept_and_cleaned(partial(_by_register, form), operands)
-        for form in forms if not catalog.clifford_t else ():
-            gated = any(bit.gate != TRUE for bit in form.bits)
-            yield from _turn_ways(catalog, form, operands, "plain")
-            if gated or form.position >= _LEAST_POSITION_TO_CHAIN:
-                yield from _turn_ways(catalog, form, operands, "products" if gated else "chain")
+                yield from catalog.kept_and_cleaned(partial(_by_register, form), len(signals))
+        if not catalog.clifford_t:
+            gated = any(bit.gate != TRUE for bit in for_turns.bits)
+            yield from _turn_ways(catalog, for_turns, len(signals), "plain")
+            if gated or for_turns.position >= _LEAST_POSITION_TO_CHAIN:
+                yield from _turn_ways(catalog, for_turns, len(signals), "products" if gated else "chain")
 
-    return catalog.ways((forms, operands, spent), make)
+    return Item(catalog.ways((for_turns, for_adders, spent), make), signals)
 
 
-def chained_ways(catalog: Catalog, forms: tuple[Inequality, ...], operands: int) -> Ways:
-    """The same, for operands that stand chained already."""
-    return catalog.ways(
-        (forms, operands, "chained"),
-        lambda: (way for form in forms for way in _turn_ways(catalog, form, operands, "chained")),
-    )
+def chained_ways(catalog: Catalog, form: Inequality, operands: int) -> Ways:
+    """For operands that stand chained already."""
+    return catalog.ways((form, operands, "chained"), lambda: _turn_ways(catalog, form, operands, "chained"))
 
 
 def top_bit_step(form: Inequality, operands: Sequence[int], target: int, chain: Sequence[int] = ()) -> TopBit:

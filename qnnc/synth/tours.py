@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 _BLOCK = 400  # tours are made block by block, so that time grows with the rows and no faster
+_LONGEST_MOVED = 5
 
 
 def digit_counts(numbers: NDArray[np.int64]) -> NDArray[np.int64]:
@@ -16,7 +17,10 @@ def digit_counts(numbers: NDArray[np.int64]) -> NDArray[np.int64]:
 def distances(first: NDArray[np.int64], second: NDArray[np.int64]) -> NDArray[np.int64]:
     """From each of the first vectors to each of the second. An adder that starts at a higher bit is a little shorter."""
     gaps = np.abs(first[:, np.newaxis] - second)
-    return np.asarray((8 * digit_counts(gaps) - (gaps > 0) * (~gaps & 1)).sum(axis=2), np.int64)
+    return np.asarray(
+        (7 * digit_counts(gaps) - np.minimum(np.bitwise_count((gaps & -gaps) - 1), 3) * (gaps > 0)).sum(axis=2),
+        np.int64,
+    )
 
 
 def tour(vectors: NDArray[np.int64]) -> list[int]:
@@ -37,19 +41,43 @@ def _blocks(vectors: NDArray[np.int64], members: NDArray[np.intp]) -> list[NDArr
 
 
 def _path(gaps: NDArray[np.int64]) -> NDArray[np.intp]:
-    """From point 0 through all the others: nearest first, then stretches reversed while that shortens it."""
+    """From point 0 through all the others: nearest first, then shortened while one change to it can."""
     size, left, visited = len(gaps), gaps.astype(float), [0]
     for _ in range(size - 1):
         left[:, visited[-1]] = np.inf
         visited.append(int(left[visited[-1]].argmin()))
     # A last point at no distance from any leaves the path's end free.
-    gaps, path = np.pad(gaps, (0, 1)), np.array([*visited, size])
+    gaps, path = np.pad(gaps, (0, 1)).astype(np.int32), np.array([*visited, size])
     for _ in range(size):
         ordered = gaps[path][:, path]
-        steps = ordered.diagonal(1)
-        savings = np.triu(steps[:, np.newaxis] + steps - ordered[:-1, :-1] - ordered[1:, 1:], 2)
-        first, last = divmod(int(savings.argmax()), size)
-        if savings[first, last] <= 0:
+        if not (_reverse_a_stretch(path, ordered) or _move_a_stretch(path, ordered)):
             break
-        path[first + 1 : last + 1] = path[last:first:-1]
     return path[:-1]
+
+
+def _reverse_a_stretch(path: NDArray[np.intp], gaps: NDArray[np.int32]) -> bool:
+    steps = gaps.diagonal(1)
+    savings = np.triu(steps[:, np.newaxis] + steps - gaps[:-1, :-1] - gaps[1:, 1:], 2)
+    first, last = divmod(int(savings.argmax()), len(steps))
+    path[first + 1 : last + 1] = path[last:first:-1]
+    return bool(savings[first, last] > 0)
+
+
+def _move_a_stretch(path: NDArray[np.intp], gaps: NDArray[np.int32]) -> bool:
+    steps = gaps.diagonal(1)
+    for length in range(1, min(_LONGEST_MOVED, len(steps) - 2) + 1):
+        # Row i is the stretch from point i + 1, and column j the step from point j that it would go into.
+        freed = steps[:-length] + steps[length:] - gaps.diagonal(length + 1)
+        heads, tails = gaps[1:-length], gaps[length:-1]
+        forward, backward = heads[:, :-1] + tails[:, 1:], tails[:, :-1] + heads[:, 1:]
+        savings = freed[:, np.newaxis] + steps - np.minimum(forward, backward)
+        savings = np.tril(savings, -1) + np.triu(savings, length + 1)
+        start, step = divmod(int(savings.argmax()), len(steps))
+        if savings[start, step] > 0:
+            stretch = path[start + 1 : start + 1 + length][
+                :: 1 if forward[start, step] <= backward[start, step] else -1
+            ]
+            rest = np.delete(path, range(start + 1, start + 1 + length))
+            path[:] = np.insert(rest, step + 1 - length * (step > start), stretch)
+            return True
+    return False

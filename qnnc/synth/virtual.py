@@ -42,7 +42,7 @@ def counted_unstored(
     for node in definitions:
         assert isinstance(node, Threshold | All)
         if isinstance(node, Threshold):
-            forms.append(min(nodes.forms(node), key=lambda form: form.position).on(list(numbers)))
+            forms.append(nodes.forms(node).for_turns.on(list(numbers)))
         else:
             forms.append(tuple(map(local, node.literals)))
     borrowed = tuple(qubit for qubit in range(min(len(graph.inputs), len(stored) + 1)) if qubit not in numbers)[:1]
