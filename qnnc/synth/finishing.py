@@ -9,13 +9,13 @@ from qnnc.reversible.lowering import Lowerer
 from qnnc.reversible.steps import Step
 from qnnc.reversible.tape import Tape
 from qnnc.synth.computation import Computation, Section
-from qnnc.synth.jobs import Choice, Schedule
+from qnnc.synth.planning import Plan
 
 
-def finish(schedule: Schedule, choice: Choice, inputs: int, clifford_t: bool, strategy: str) -> Computation:
-    qubits = inputs + choice.ancillas
+def finish(plan: Plan, clifford_t: bool) -> Computation:
+    qubits, inputs, strategy = plan.qubits, plan.schedule.inputs, plan.strategy
     tape = Tape(inputs, clifford_t, first_virtual=qubits)
-    results = schedule.record(choice.decisions(), tape)
+    results = plan.schedule.record(plan.choice.decisions(), tape)
     assert tape.peak <= qubits, "the plan was priced at another width than it was built"
     lowerer = Lowerer(qubits, clifford_t)
     known: dict[Step, tuple[list[Gate], list[Gate]]] = {}

@@ -42,9 +42,11 @@ class Choice(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Schedule:
+    inputs: int
     jobs: Sequence[Job]
     results: Sequence[int] | None  # literals on names. None stands for a goal that nothing meets
     copy_cost: float = 0  # of taking one export out of a body
+    side_by_side: bool = False  # no row waits for another, given room
 
     def record(self, decisions: Sequence[Decision], tape: Tape) -> tuple[int, ...] | None:
         """Write the steps. Returns the results' literals."""

@@ -39,6 +39,8 @@ class Outline:
         self.monomials = cone(nodes, {bit for node in self.thresholds.values() for bit in node.word_bits})
         selects = {node.entries for node in nodes.values() if isinstance(node, Select)}
         self.tables = cone(nodes, {entry >> 1 for entries in selects for entry in entries}, set(self.monomials))
+        self.has_tables = bool(selects)
+        self.is_oracle = not any(isinstance(node, Count) and node.at_least is None for node in self.counts.values())
         self.families = families(graph)
 
         once = {*self.monomials, *self.tables}

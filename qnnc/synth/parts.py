@@ -12,12 +12,11 @@ from qnnc.problem.network import Weights
 from qnnc.problem.problem import Problem
 from qnnc.reversible.adders import Heap
 from qnnc.reversible.tape import Tape
-from qnnc.synth.choosing import Plan, chosen, pareto, synthesize_graph
+from qnnc.synth.choosing import chosen, synthesize_graph
 from qnnc.synth.computation import Computation, Objective
-from qnnc.synth.fitting import fitted
 from qnnc.synth.jobs import Job, Schedule
 from qnnc.synth.nodes import Nodes
-from qnnc.synth.renting import rented
+from qnnc.synth.planning import plans_of
 from qnnc.synth.ways import Catalog, Item, bound_to, copied, numbered
 
 
@@ -46,12 +45,8 @@ def synthesize_network(
     results = tuple(next(names) for _ in range(2 * outputs + outputs.bit_length()))
     items = [nodes.item(graph, signal) for signal in graph.nodes]
     items.append(Item(nodes.catalog.only("ports", partial(_checked, local), len(operands)), operands, results))
-    schedule = Schedule([Job(items)], [2 * name for name in results], 0)
-    plans = [
-        Plan(len(graph.inputs) + each.ancillas, each.cost, "direct sums", schedule, each)
-        for each in fitted(schedule) + rented(schedule)
-    ]
-    return chosen(pareto(plans), graph, objective, max_qubits, reserved + len(results)), ports
+    plans = plans_of(Schedule(len(graph.inputs), [Job(items)], [2 * name for name in results]), "direct sums")
+    return chosen(plans, objective, max_qubits, reserved + len(results)), ports
 
 
 def _checked(local: Sequence[int], tape: Tape, operands: Sequence[int]) -> list[int]:

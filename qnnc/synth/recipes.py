@@ -1,228 +1,60 @@
-"""A recipe picks one strategy for each part of a graph, and so gives a schedule of items."""
+"""A recipe picks one strategy for each part of a graph. Here are the ones worth trying."""
 
 from __future__ import annotations
 
-import math
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from functools import partial
-from itertools import count
-from typing import Literal, NamedTuple
+from itertools import product
+from typing import Literal, NamedTuple, TypeAlias
 
-from qnnc.circuit.controls import controlled_phase
-from qnnc.circuit.cost import counts_of
-from qnnc.ir.graph import Count, Select
-from qnnc.reversible.lowering import Lowerer
-from qnnc.reversible.steps import Xor
-from qnnc.reversible.tape import Tape
-from qnnc.synth.chaining import chained
-from qnnc.synth.jobs import Job, Schedule, Version
-from qnnc.synth.nodes import Nodes, conjunction
-from qnnc.synth.outline import Group, Outline
-from qnnc.synth.sharing import Sharer
-from qnnc.synth.tables import Polynomials
-from qnnc.synth.tallies import Tally, compared
-from qnnc.synth.virtual import counted_unstored
-from qnnc.synth.walking import Walker
-from qnnc.synth.ways import Catalog, Item, Way, copied
+from qnnc.synth.computation import Objective
+from qnnc.synth.outline import Outline
 
-_HOPELESS = 1 << 21  # gates for one row, past which no version that stores still less is tried
+Lookup: TypeAlias = Literal["multiplexers", "polynomials", "polynomials in place"]
+_MOST_WALKERS_AMONG_OTHERS = 3
+_COPIES = (4, 16, 64, 256, 1024)
 
 
 class Recipe(NamedTuple):
     sums: Literal["direct", "chained", "shared"] = "direct"  # of the first-layer nodes that do not walk
     walkers: int = 0
     trimmed: bool = False  # the rows with the widest sums are done before the walk
-    lookup: Literal["multiplexers", "polynomials", "polynomials in place"] | None = None  # of tables
+    lookup: Lookup | None = None  # of tables
     counter: bool = True  # else every row's flag is kept to the end
     unstored: bool = False  # where room is short, a row's last nodes get no qubits
     copies: int = 1  # of the weights, so that rows run side by side
 
     def __str__(self) -> str:
         parts = [f"{self.sums} sums"] + [f"{self.walkers} walking"] * (self.walkers > 0)
-        parts += ["the widest rows apart"] * self.trimmed + [f"tables as {self.lookup}"] * bool(self.lookup)
-        parts += ["nodes unstored where needed"] * self.unstored
+        parts += ["the widest rows apart"] * self.trimmed + ["nodes unstored where needed"] * self.unstored
         parts += [f"{self.copies} copies of the weights"] * (self.copies > 1)
-        return ", ".join([*parts, "a counter" if self.counter else "a flag for each row"])
+        parts += ["a counter" if self.counter else "a flag for each row"]
+        return ", ".join(parts + [f"tables as {self.lookup}"] * bool(self.lookup))
 
 
-class Kitchen:
-    """What the recipes for one objective share, so that each shape of work is priced once."""
-
-    def __init__(self, clifford_t: bool) -> None:
-        self.catalog = Catalog(clifford_t)
-        self.nodes, self.sharer = Nodes(self.catalog), Sharer(self.catalog)
-        self.copy_cost = Lowerer(0, clifford_t).cost(Xor(0, 2))
+def likely_recipes(outline: Outline) -> list[Recipe]:
+    """The few that hold the knee of a large unitary frontier."""
+    first = Recipe("chained", len(outline.walkable))
+    return [first._replace(lookup="polynomials in place") if outline.has_tables else first]
 
 
-def schedule(kitchen: Kitchen, outline: Outline, recipe: Recipe) -> Schedule:
-    return _Cook(kitchen, outline, recipe).schedule()
+def all_recipes(outline: Outline, objective: Objective) -> list[Recipe]:
+    unitary, walkable = objective != "t", len(outline.walkable)
+    rest = Recipe("chained" if unitary and outline.self_contained else "direct")
+    plain = [Recipe(), rest, Recipe(walkers=walkable)]
+    firsts = plain + [rest._replace(walkers=n) for n in range(1, min(walkable, _MOST_WALKERS_AMONG_OTHERS + 1))]
+    if objective != "balanced":
+        firsts += [Recipe("shared"), Recipe("shared", walkable if outline.tables else 0)]
+    firsts += [first._replace(trimmed=True) for first in firsts if first.walkers and outline.trimmed[1]]
 
-
-class _Cook:
-    def __init__(self, kitchen: Kitchen, outline: Outline, recipe: Recipe) -> None:
-        self._kitchen, self._outline, self._recipe = kitchen, outline, recipe
-        self._catalog, self._graph = kitchen.catalog, outline.graph
-        self._names = count(max(self._graph.nodes, default=len(self._graph.inputs)) + 1)
-        self._provided: dict[int, Item] = {}
-        self._walkers: dict[int, Walker] = {}
-        self._tallies: dict[int, Tally] = {}
-        self._flags: dict[int, list[tuple[int, int]]] = defaultdict(list)  # terms that pass no counter, by count
-        self._copies: list[dict[int, int]] = [{}]
-        self._polynomials: Polynomials | None = None
-        if recipe.lookup not in (None, "multiplexers"):
-            self._polynomials = Polynomials(self._catalog, self._graph, outline.tables, self._names)
-
-    def schedule(self) -> Schedule:
-        outline, recipe = self._outline, self._recipe
-        apart, walked = outline.trimmed if recipe.trimmed else ([], outline.toured if recipe.walkers else outline.rows)
-        groups = outline.early + apart + walked
-        # Where every term is needed, the last row's need not be counted: the phase can ask for them too.
-        last_terms = groups[-1].terms if groups and not recipe.unstored else []
-        bypassing = Counter(term.count for term in last_terms if self._needs_all(term.count))
-        for signal, node in outline.counts.items() if recipe.counter else ():
-            if not isinstance(node, Count) or bypassing[signal] < len(node.terms):
-                self._tallies[signal] = Tally(self._catalog, node, bypassing[signal], self._names)
-        jobs = [Job(list(map(self._item, outline.monomials)))]
-        for place, group in enumerate(groups):
-            if place == len(outline.early):
-                jobs.append(Job(self._shared_work({signal for group in apart for signal in group.nodes})))
-            last, copy = place == len(groups) - 1, self._copies[place % len(self._copies)]
-            jobs.append(self._job(group, copy, last, bypassing if last else Counter()))
-        items, results = self._finale()
-        return Schedule([*jobs, Job(items)], results, self._kitchen.copy_cost)
-
-    def _needs_all(self, signal: int) -> bool:
-        return isinstance(node := self._outline.counts[signal], Count) and node.needs_all
-
-    def _item(self, signal: int) -> Item:
-        return self._provided.get(signal) or self._kitchen.nodes.item(self._graph, signal)
-
-    def _shared_work(self, apart: set[int]) -> list[Item]:
-        """What must be ready before the first row. The thresholds that are `apart` are left out of any walk."""
-        outline, recipe, items = self._outline, self._recipe, []
-        walking = {family.unit: family for family in outline.walkable[: recipe.walkers]}
-        for family in outline.families:
-            if family.unit in walking:
-                if (rest := walking[family.unit].without(apart)).rows:
-                    self._walkers |= dict.fromkeys(rest.rows, Walker(self._catalog, rest, self._names))
-                continue
-            if recipe.sums == "chained" and family in outline.self_contained:
-                start, provided = chained(self._kitchen.nodes, outline.thresholds, family)
-            elif recipe.sums == "shared" and family.has_small_factors and len(family.rows) > 1:
-                start, provided = self._kitchen.sharer.share(family, self._names)
-            else:
-                continue
-            items.append(start)
-            self._provided |= provided
-        items += [*map(self._item, outline.tables), *(self._polynomials.items if self._polynomials else ())]
-        originals = (*range(len(self._graph.inputs)), *outline.monomials)
-        while len(self._copies) < recipe.copies:
-            source = self._copies[len(self._copies) - (1 << len(self._copies).bit_length() - 1)]
-            self._copies.append({name: next(self._names) for name in originals})
-            items.append(self._copying([source.get(name, name) for name in originals], list(self._copies[-1].values())))
-        return items
-
-    def _copying(self, names: Sequence[int], copies: Sequence[int]) -> Item:
-        return Item(self._catalog.only(("copy", len(names)), copied, len(names)), tuple(names), tuple(copies))
-
-    def _job(self, group: Group, copy: dict[int, int], last: bool, bypassing: Counter[int]) -> Job:
-        signals = sorted(group.nodes)
-        before = [item for signal in signals if signal in self._walkers for item in self._walkers[signal].step(signal)]
-        stored = [signal for signal in signals if signal not in self._walkers]
-        in_place, lookups = self._lookups(stored)
-        body = [lookups.get(signal) or self._item(signal) for signal in stored]
-        if copy:
-            body = [item._replace(operands=tuple(copy.get(name, name) for name in item.operands)) for item in body]
-
-        exports = []
-        counted: dict[int, list[tuple[int, int]]] = defaultdict(list)
-        for signal, gain, literal in group.terms:
-            if self._recipe.counter and signal not in bypassing:
-                counted[signal].append((gain, literal))
-                continue
-            # A flag needs a name of its own, and a qubit that nothing later changes.
-            exports.append(flag := next(self._names))
-            self._flags[signal].append((gain, 2 * flag ^ literal & 1))
-            if literal >> 1 in stored or (last and literal >> 1 in self._walkers):
-                body.append(Item(self._catalog.only("same", _same, 1), (literal >> 1,), (flag,)))
-            else:
-                body.append(self._copying([literal >> 1], [flag]))
-        before += [item for signal, terms in counted.items() for item in self._tallies[signal].making_room(terms)]
-        versions = [Version(body, self._counting(counted, []))]
-        for kept in reversed(range(len(stored))) if self._recipe.unstored else ():
-            if (
-                stored[kept] in self._provided
-                or sum(item.ways.ways[0].cost for item in versions[-1].counting) > _HOPELESS
-            ):
-                break
-            versions.append(Version(body[:kept], self._counting(counted, stored[kept:])))
-        return Job(before, versions, exports, last or not in_place)
-
-    def _counting(self, counted: dict[int, list[tuple[int, int]]], virtual: list[int]) -> list[Item]:
-        items = []
-        for signal, terms in counted.items():
-            tally = self._tallies[signal]
-            items += [
-                counted_unstored(self._kitchen.nodes, self._graph, virtual, term, tally.register)
-                for term in terms
-                if term[1] >> 1 in virtual
-            ]
-            if stored := [term for term in terms if term[1] >> 1 not in virtual]:
-                items.append(tally.adding(stored))
-        return items
-
-    def _lookups(self, signals: list[int]) -> tuple[bool, dict[int, Item]]:
-        """Whether this row spoils the tables that it reads, and its items for them."""
-        if not (tables := self._polynomials):
-            return False, {}
-        selects = {signal: node for signal in signals if isinstance(node := self._graph.nodes[signal], Select)}
-        distinct = len(set(map(tables.table_of, selects.values()))) == len(selects) > 0
-        in_place = distinct and self._recipe.lookup == "polynomials in place"
-        return in_place, {signal: tables.lookup(node, signal, in_place) for signal, node in selects.items()}
-
-    def _finale(self) -> tuple[list[Item], list[int]]:
-        """Close each count, inner ones first, and make room for the phase."""
-        items: list[Item] = []
-        literals: dict[int, list[int]] = {}
-        for signal, node in self._outline.counts.items():
-            for outer, gain, literal in self._outline.nested:
-                if outer == signal:
-                    items.append(conjunction(self._catalog, literals[literal >> 1], literal >> 1))
-                    items += self._tallies[signal].making_room([(gain, literal)])
-                    items.append(self._tallies[signal].adding([(gain, literal)]))
-            literals[signal] = [literal for _, literal in self._flags[signal]]
-            if signal in self._tallies:
-                closing, checked = self._tallies[signal].closing()
-                items += closing
-                literals[signal] += checked
-            elif isinstance(node, Count) and node.at_least is not None and not node.needs_all:
-                items.append(compared(self._catalog, self._flags[signal], node.most, node.at_least, signal))
-                literals[signal] = [2 * signal]
-        results = [literal for result in self._graph.results for literal in literals.get(result >> 1, [result])]
-        if all(not isinstance(node, Count) or node.at_least is not None for node in self._outline.counts.values()):
-            shape = (len(results), len(self._graph.inputs))
-            items.append(Item(self._catalog.ways(("phase", *shape), partial(_phase_ways, self._catalog, *shape))))
-        return items, results
-
-
-def _same(_: Tape, literals: Sequence[int]) -> Sequence[int]:
-    return literals
-
-
-def _phase_ways(catalog: Catalog, literals: int, dirty: int) -> list[Way]:
-    """The sign on the results costs less with spare ancillas. Its gates are made later, but they are priced here."""
-
-    def reserve(spare: int, tape: Tape, _: Sequence[int]) -> list[int]:
-        tape.peak = max(tape.peak, tape.top + spare)
-        return []
-
-    ways = []
-    enough = max(0, literals - 2)
-    for spare in sorted({*range(min(enough, 24 if catalog.clifford_t else 1) + 1), enough * catalog.clifford_t}):
-        qubits = range(literals, literals + spare + dirty)
-        counts = counts_of(
-            controlled_phase(range(0, 2 * literals, 2), math.pi, qubits[:spare], qubits[spare:], catalog.clifford_t)
-        )
-        ways.append(Way(counts.t if catalog.clifford_t else counts.cx, 0, spare, partial(reserve, spare)))
-    return ways
+    flags = outline.is_oracle and not outline.nested
+    lookups: list[Lookup | None] = ["multiplexers", "polynomials in place"] if outline.has_tables else [None]
+    if unitary and outline.has_tables:
+        lookups.append("polynomials")
+    recipes = [
+        first._replace(counter=counter, lookup=lookup)
+        for first, counter, lookup in product(firsts, (True, False) if flags else (True,), lookups)
+    ]
+    if unitary and not outline.has_tables:
+        recipes += [first._replace(unstored=True) for first in plain]
+        if objective == "depth" and flags:
+            recipes += [Recipe(counter=False, copies=min(len(outline.rows), copies) or 1) for copies in _COPIES]
+    return list(dict.fromkeys(recipes))

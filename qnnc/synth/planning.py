@@ -1,0 +1,79 @@
+"""Price recipes at every width. No gate is made here: costs come from the catalog of ways."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from qnnc.ir.graph import FALSE, Graph
+from qnnc.ir.tabulating import tabulate
+from qnnc.synth.computation import Objective
+from qnnc.synth.drafting import Toolkit, draft
+from qnnc.synth.fitting import fitted
+from qnnc.synth.jobs import Choice, Schedule
+from qnnc.synth.outline import Outline
+from qnnc.synth.recipes import Recipe, all_recipes, likely_recipes
+from qnnc.synth.renting import rented
+
+DEAREST = 64  # a narrower plan is not offered at more than this many times the cost of the cheapest
+
+
+class Plan(NamedTuple):
+    qubits: int
+    cost: float
+    strategy: str
+    schedule: Schedule
+    choice: Choice
+
+
+class Planner:
+    def __init__(self, graph: Graph, objective: Objective) -> None:
+        self.graph, self._objective, self._toolkit = graph, objective, Toolkit(objective == "t")
+
+    @cached_property
+    def outlines(self) -> dict[str, Outline]:
+        """The graph as it is, and with tables where that changes it, by what a report says of each."""
+        found = {"": Outline(self.graph)}
+        for name, whole_rows in ((", one for each node", False), (", one for each class", True)):
+            tabled = Outline(tabulate(self.graph, whole_rows))
+            if tabled.has_tables and all(tabled.graph.nodes != each.graph.nodes for each in found.values()):
+                found[name] = tabled
+        return found
+
+    def likely_plans(self) -> list[Plan]:
+        return [
+            plan
+            for name, outline in self.outlines.items()
+            for recipe in likely_recipes(outline)
+            for plan in self._plans(name, recipe, wide=False)
+        ]
+
+    def all_plans(self) -> list[Plan]:
+        if not self.graph.results or FALSE in self.graph.results:
+            nothing = Schedule(len(self.graph.inputs), [], None if self.graph.results else [])
+            return [Plan(nothing.inputs, 0, "the goal does not depend on the weights", nothing, Choice(0, 0, list))]
+        return [
+            plan
+            for name, outline in self.outlines.items()
+            for recipe in all_recipes(outline, self._objective)
+            for plan in self._plans(name, recipe, wide=not recipe.unstored)
+        ]
+
+    def _plans(self, name: str, recipe: Recipe, wide: bool) -> list[Plan]:
+        return plans_of(draft(self._toolkit, self.outlines[name], recipe), f"{recipe}{name}", wide)
+
+
+def plans_of(schedule: Schedule, strategy: str, wide: bool = True) -> list[Plan]:
+    choices = fitted(schedule)
+    choices += rented(schedule) if wide or not choices else []
+    return [Plan(schedule.inputs + choice.ancillas, choice.cost, strategy, schedule, choice) for choice in choices]
+
+
+def pareto(plans: Iterable[Plan], offer_all: bool = False) -> list[Plan]:
+    """Those that are cheaper than every narrower one, narrowest first."""
+    kept: list[Plan] = []
+    for plan in sorted(plans, key=lambda plan: plan[:2]):
+        if not kept or plan.cost < kept[-1].cost:
+            kept.append(plan)
+    return [plan for plan in kept if offer_all or plan.cost <= DEAREST * max(1, kept[-1].cost)]
