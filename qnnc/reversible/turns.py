@@ -19,7 +19,7 @@ _LOOKAHEAD = 8
 
 
 class Spectrum(NamedTuple):
-    """A whole-number function, as (constant + sum(amount * (-1)**parity)) / scale. The parities are in walking order."""
+    """A whole-number function, as (constant + sum(amount * (-1)**parity)) / scale, with parities in walking order."""
 
     constant: int
     amounts: tuple[tuple[int, int], ...]  # (mask, amount)

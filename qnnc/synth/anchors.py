@@ -47,7 +47,7 @@ def _offsets(column: Matrix, spacing: int, phase: int) -> Matrix:
     above = column - column.min()
     step = int(np.gcd.reduce(above))
     if not step:
-        return above
+        return np.zeros_like(column)
     spacing = min(spacing, int(above.max()) // step + 1)
     return np.asarray(((above // step + phase) % spacing - (spacing - 1) // 2) * step, np.int64)
 

@@ -15,7 +15,7 @@ from qnnc.synth.ways import Item
 
 
 def chained(nodes: Nodes, thresholds: Mapping[int, Threshold], family: Family) -> tuple[Item, dict[int, Item]]:
-    """The item that chains the family's own qubits for the whole oracle, and an item for each of the family's thresholds."""
+    """The item that makes the chain, and an item for each of the family's thresholds."""
     forms = {signal: nodes.forms(thresholds[signal]).for_turns for signal in family.rows}
     # A walk stops after the last bit that it needs, so the bits that most digits need come first.
     need: Counter[int] = Counter()

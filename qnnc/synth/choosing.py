@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from qnnc.circuit.controls import controlled_phase
 from qnnc.circuit.cost import cost_of
+from qnnc.circuit.gates import inverse
 from qnnc.diagnostics import Code
 from qnnc.ir.graph import Graph
 from qnnc.ir.lowering import lower
@@ -18,12 +21,13 @@ TOO_FEW_QUBITS = Code("too-few-qubits", "No circuit for this objective fits in `
 
 LAPTOP_QUBITS = 24
 _FEW_ROWS = 16  # up to here the default can afford to try every recipe
-_DEPTH_SAMPLES = 8
+_DEPTH_SPACING, _QUICK_TO_BUILD = 0.85, 1500
+_DEAREST_FOR_DEPTH = 8  # times the cheapest plan that fits
 
 
 class Point(NamedTuple):
     qubits: int
-    cost: int  # of one oracle: T gates for "t", the depth of its two halves for "depth", else CX
+    cost: int  # of one oracle: T gates for "t", its depth for "depth", else CX
     strategy: str
 
 
@@ -54,7 +58,8 @@ def chosen(plans: Sequence[Plan], objective: Objective, max_qubits: int | None, 
             f"allow {least}, or use fewer nodes or fewer bits a weight",
         )
     if objective == "depth":
-        return finish(min(_with_depths(fitting[::-1]), key=lambda pair: pair[0])[1], False)
+        dearest = _DEAREST_FOR_DEPTH * min(plan.cost for plan in fitting)
+        return finish(min((plan for plan in fitting if plan.cost <= dearest), key=_depth), False)
     plan = fitting[0] if objective == "qubits" else fitting[-1]
     if objective == "balanced":
         small = [each for each in offered if each.qubits + reserved <= LAPTOP_QUBITS]
@@ -67,21 +72,27 @@ def frontier(problem: Problem, objective: Objective = "cx", reserved: int = 0) -
     """Each width at which one oracle gets cheaper, narrowest first."""
     plans = Planner(lower(problem), "cx" if objective == "balanced" else objective).all_plans()
     if objective == "depth":
-        plans = [plan._replace(cost=depth) for depth, plan in _with_depths(_depth_candidates(plans))]
+        plans = [plan._replace(cost=_depth(plan)) for plan in _depth_candidates(plans)]
     points = {int(plan.cost): plan for plan in reversed(pareto(plans, offer_all=objective == "depth"))}
     return [Point(plan.qubits + reserved, cost, plan.strategy) for cost, plan in reversed(points.items())]
 
 
 def _depth_candidates(plans: Sequence[Plan]) -> list[Plan]:
-    """Depth is known only once a plan is built, so few are tried: a spread of the cheap ones, and those whose rows
-    never wait for a counter or for the same ancillas."""
+    """Depth is known only once a plan is built, so of a large frontier only a spread is tried. To those come the plans
+    whose rows never wait for a counter or for each other's ancillas."""
     cheap = pareto(plans)
+    tried = cheap[:1]
+    for plan in cheap[1:]:
+        if plan.cost <= _DEPTH_SPACING * tried[-1].cost or plan.cost <= _QUICK_TO_BUILD or plan is cheap[-1]:
+            tried.append(plan)
     widest = {plan.schedule: plan for plan in sorted(plans, key=lambda plan: -plan.cost) if plan.schedule.side_by_side}
-    tried = [*cheap[:: 1 + len(cheap) // _DEPTH_SAMPLES], cheap[-1], *widest.values()]
-    doublings = {(plan.qubits - plan.schedule.inputs).bit_length(): plan for plan in cheap}
-    return sorted(dict.fromkeys([*tried, *doublings.values()]), key=lambda plan: plan.qubits)
+    return sorted(dict.fromkeys([*tried, *widest.values()]), key=lambda plan: plan.qubits)
 
 
-def _with_depths(plans: Sequence[Plan]) -> Iterator[tuple[int, Plan]]:
-    for plan in plans:
-        yield 2 * cost_of([gate for section in finish(plan, False).compute for gate in section.gates]).depth, plan
+def _depth(plan: Plan) -> int:
+    computation = finish(plan, False)
+    results, half = computation.results, [gate for section in computation.compute for gate in section.gates]
+    busy = {*computation.spare, *(literal >> 1 for literal in results or ())}
+    idle = [qubit for qubit in range(computation.qubits) if qubit not in busy]
+    sign = [] if results is None else controlled_phase(results, math.pi, computation.spare, idle)
+    return cost_of([*half, *sign, *inverse(half)]).depth

@@ -26,6 +26,7 @@ from qnnc.synth.virtual import counted_unstored
 from qnnc.synth.walking import Walker
 from qnnc.synth.ways import Catalog, Item, Way, copied
 
+_SPARES_PRICED = 24
 _HOPELESS = 1 << 21  # gates for one row, past which no version that stores still less is tried
 
 
@@ -62,7 +63,7 @@ class _Draft:
         groups = outline.early + apart + walked
         # Where every term is needed, the last row's need not be counted: the phase can ask for them too.
         last_terms = groups[-1].terms if groups and not recipe.unstored else []
-        bypassing = Counter(term.count for term in last_terms if self._needs_all(term.count))
+        bypassing = Counter(term.tally for term in last_terms if self._needs_all(term.tally))
         for signal, node in outline.counts.items() if recipe.counter else ():
             if not isinstance(node, Count) or bypassing[signal] < len(node.terms):
                 self._tallies[signal] = Tally(self._catalog, node, bypassing[signal], self._names)
@@ -188,7 +189,10 @@ class _Draft:
                 literals[signal] = [2 * signal]
         results = [literal for result in self._graph.results for literal in literals.get(result >> 1, [result])]
         if self._outline.is_oracle:
-            shape = (len(results), len(self._graph.inputs))
+            shape = (
+                len(results),
+                len(self._graph.inputs) - sum(result >> 1 not in literals for result in self._graph.results),
+            )
             items.append(Item(self._catalog.ways(("phase", *shape), partial(_phase_ways, self._catalog, *shape))))
         return items, results
 
@@ -200,12 +204,16 @@ def _phase_ways(catalog: Catalog, literals: int, dirty: int) -> list[Way]:
         tape.peak = max(tape.peak, tape.top + spare)
         return []
 
-    ways = []
-    enough = max(0, literals - 2)
-    for spare in sorted({*range(min(enough, 24 if catalog.clifford_t else 1) + 1), enough * catalog.clifford_t}):
-        qubits = range(literals, literals + spare + dirty)
+    def price(spare: int, borrowed: int) -> int:
+        others, clifford_t = range(literals, literals + spare + borrowed), catalog.clifford_t
         counts = counts_of(
-            controlled_phase(range(0, 2 * literals, 2), math.pi, qubits[:spare], qubits[spare:], catalog.clifford_t)
+            controlled_phase(range(0, 2 * literals, 2), math.pi, others[:spare], others[spare:], clifford_t)
         )
-        ways.append(Way(counts.t if catalog.clifford_t else counts.cx, 0, spare, partial(reserve, spare)))
-    return ways
+        return counts.t + counts.rotations * _HOPELESS if clifford_t else counts.cx
+
+    enough = max(1, literals - 2) if catalog.clifford_t else 1
+    spares = {*range(1, min(enough, _SPARES_PRICED)), enough}
+    # With no spare, the price is certain only if the inputs alone are all that it can use of borrowed qubits.
+    if price(0, dirty) == price(0, literals):
+        spares.add(0)
+    return [Way(price(spare, dirty), 0, spare, partial(reserve, spare)) for spare in sorted(spares)]

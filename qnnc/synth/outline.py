@@ -17,7 +17,7 @@ from qnnc.synth.tours import tour
 
 
 class Counted(NamedTuple):
-    count: int  # a signal
+    tally: int  # the signal of its count
     gain: int
     literal: int
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 from qnnc.ir.graph import TRUE
@@ -73,7 +74,7 @@ def top_bit_step(form: Inequality, operands: Sequence[int], target: int, chain: 
 
 def link(tape: Tape, chain: Sequence[int]) -> None:
     """Leave each qubit XORed with the one before, so that a walk passes from one to the next with one CX."""
-    for before, qubit in reversed(list(zip(chain, chain[1:], strict=False))):
+    for before, qubit in reversed(list(pairwise(chain))):
         tape.xor(qubit, 2 * before)
 
 

@@ -15,7 +15,7 @@ def digit_counts(numbers: NDArray[np.int64]) -> NDArray[np.int64]:
 
 
 def distances(first: NDArray[np.int64], second: NDArray[np.int64]) -> NDArray[np.int64]:
-    """From each of the first vectors to each of the second. An adder that starts at a higher bit is a little shorter."""
+    """From each of the first vectors to each of the second. An adder that starts at a higher bit is shorter."""
     gaps = np.abs(first[:, np.newaxis] - second)
     return np.asarray(
         (7 * digit_counts(gaps) - np.minimum(np.bitwise_count((gaps & -gaps) - 1), 3) * (gaps > 0)).sum(axis=2),

@@ -61,7 +61,8 @@ class Ways:
             rooms = np.append(np.arange(size - 1), -1)
             held, peak = np.array([way[1:3] for way in self.ways]).T[:, :, np.newaxis]
             self._room_after[size] = np.where(rooms >= peak, rooms - held, -1)
-        return after[self._room_after[size]] + times * self._costs
+        outcomes: Costs = after[self._room_after[size]] + times * self._costs
+        return outcomes
 
 
 class Item(NamedTuple):
