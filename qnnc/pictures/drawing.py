@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from qnnc.circuit.schedule import Schedule
 from qnnc.compiler.compiling import check_options, search_circuit
-from qnnc.compiler.errors import NO_SOLUTION
 from qnnc.compiler.planning import plan_search
-from qnnc.diagnostics import QnncError
 from qnnc.errors import BAD_OPTION
 from qnnc.ir.layout import Layout
 from qnnc.model.model import Model
 from qnnc.pictures.canvas import Picture
 from qnnc.pictures.circuits import circuit_picture
 from qnnc.pictures.networks import network_picture
-from qnnc.problem.problem import Problem
+from qnnc.problem.method import Grover
 from qnnc.problem.task import Task
 from qnnc.search.chance import count_quickly
 from qnnc.search.result import Result
@@ -30,8 +30,7 @@ def draw(
     if what == "circuit":
         if not isinstance(subject, Task):
             raise BAD_OPTION.error("a trained model has no search circuit", "draw the circuit of its program")
-        circuit = search_circuit(subject.problem, Schedule(1), check_options(optimize, max_qubits), max_qubits)
-        return circuit_picture(circuit, Layout.of(subject.problem.network), _iterations(subject))
+        return draw_circuit(subject, count_quickly(subject.problem), optimize, max_qubits)
     if isinstance(subject, Task):
         return network_picture(subject.problem.network, subject.encoding)
     if (model := subject.model if isinstance(subject, Result) else subject) is None:
@@ -39,15 +38,10 @@ def draw(
     return network_picture(model.network, model.encoding)
 
 
-def _iterations(task: Task) -> int | None:
-    def count(problem: Problem) -> int:
-        if solutions := count_quickly(problem):
-            return solutions
-        raise NO_SOLUTION.error("no count")
-
-    try:
-        return plan_search(task.problem, task.method, count=count).schedule.iterations
-    except QnncError as error:
-        if error.diagnostics[0].code != NO_SOLUTION:
-            raise
-        return None
+def draw_circuit(task: Task, solutions: int | None, optimize: str, max_qubits: int | None) -> Picture:
+    """`solutions` is their number, where it is known."""
+    problem, method, iterations = task.problem, task.method, None
+    circuit = search_circuit(problem, Schedule(1), check_options(optimize, max_qubits), max_qubits)
+    if solutions or (isinstance(method, Grover) and replace(method, exact=False) != Grover()):
+        iterations = plan_search(problem, method, count=lambda _: solutions or 0).schedule.iterations
+    return circuit_picture(circuit, Layout.of(problem.network), iterations)

@@ -75,7 +75,7 @@ def _edges(axes: Any, layer: Layer, sources: Sequence[Any], centres: Sequence[An
     labelled = len(centres) <= 5 and (len(sources) == 1 or near * (sources[1][1] - sources[0][1]) >= LEAST_LANE)
     for (number, position), strength in np.ndenumerate(_strengths(layer)):
         start, end = np.array(sources[position]), np.array(centres[number])
-        colour = BLUE if strength > 0 else ORANGE if strength < 0 else PALE
+        colour = BLUE if strength > 0 else ORANGE if strength < 0 else GREY if strength == 0 else PALE
         width = 1 if np.isnan(strength) else 0.7 + 2 * abs(strength)
         axes.plot(*zip(start, end, strict=True), color=colour, linewidth=width, linestyle=":" if strength == 0 else "-")
         if labelled and abs(strength) > 0:

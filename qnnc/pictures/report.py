@@ -13,7 +13,7 @@ from qnnc.diagnostics import QnncError, counted
 from qnnc.extras import require
 from qnnc.files import PathLike, write_file
 from qnnc.pictures import charts
-from qnnc.pictures.drawing import draw
+from qnnc.pictures.drawing import draw, draw_circuit
 from qnnc.pictures.page import Section, page
 from qnnc.problem.method import Grover, Method, Piecewise, describe
 from qnnc.problem.task import Task
@@ -82,13 +82,20 @@ def report(
     require("matplotlib", "plot")
     check_options(optimize, max_qubits)
     task = replace(task, method=method_of(task, method))
-    circuit = list(_circuit(task, optimize, max_qubits)) if task.problem.network.weight_qubits else []
+    solutions = count_quickly(task.problem)
+    circuit = list(_circuit(task, solutions, optimize, max_qubits)) if task.problem.network.weight_qubits else []
     result, curve = _train(task, seed, progress)
     network, rows = task.problem.network, task.problem.rows
     shape = "-".join(map(str, [rows.inputs.shape[1], *(len(layer.nodes) for layer in network.layers)]))
     about = f"A {shape} threshold network of {counted(network.weight_qubits, 'weight qubit')}, on {len(rows):,} rows."
     title = f"{task.sources[0].name}: {task.name}" if task.sources else task.name
-    sections = [*_outcome(task, result), _training(task, result, curve), _success(task), *_confusion(result), *circuit]
+    sections = [
+        *_outcome(task, result),
+        _training(task, result, curve),
+        _success(task, solutions),
+        *_confusion(result),
+        *circuit,
+    ]
     return Report(page(title, about, sections), result)
 
 
@@ -131,8 +138,8 @@ def _training(task: Task, result: Result, curve: _Curve) -> Section:
     return Section("Training", about, [(charts.training_chart(epochs, goal.metric, goal.at_least), "")])
 
 
-def _success(task: Task) -> Section:
-    title, space, solutions = "Success against iterations", task.problem.network.space, count_quickly(task.problem)
+def _success(task: Task, solutions: int | None) -> Section:
+    title, space = "Success against iterations", task.problem.network.space
     among = f"{space:,}" if space < 10**15 else f"about 2^{space.bit_length() - 1}"
     if solutions == 0:
         return Section(title, f"None of the {among} weight vectors meets the goal, so no search can succeed.")
@@ -151,16 +158,14 @@ def _confusion(result: Result) -> Iterator[Section]:
         yield Section("Confusion matrix", "Rows by their true and their predicted label.", pictures, wide=True)
 
 
-def _circuit(task: Task, optimize: str, max_qubits: int | None) -> Iterator[Section]:
+def _circuit(task: Task, solutions: int | None, optimize: str, max_qubits: int | None) -> Iterator[Section]:
     costs = estimate(task, optimize=optimize, max_qubits=max_qubits, method=Grover(iterations=1), frontier=True)
     oracle = costs.oracle
     about = (
         f"The search of all weights at once. One oracle takes {counted(oracle.qubits, 'qubit')}, {oracle.cx:,} CX and "
-        f"{oracle.t:,} T under --optimize {optimize}: {costs.strategy}. A dot marks the weights that a stage reads."
+        f"{oracle.t:,} T under --optimize {optimize}: {costs.strategy}. A dot marks the weights that a stage uses."
     )
-    yield Section(
-        "The circuit", about, [(draw(task, "circuit", optimize=optimize, max_qubits=max_qubits), "")], wide=True
-    )
+    yield Section("The circuit", about, [(draw_circuit(task, solutions, optimize, max_qubits), "")], wide=True)
     yield Section("Where the gates go", "Computing and uncomputing together.", [(charts.gates_chart(costs), "")])
     points = [(f"{point.qubits:,}", f"{point.cost:,}") for point in costs.frontier or ()]
     frontier = [(charts.frontier_chart(costs), "")], [Table([("qubits", "cost"), *points])]

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from qnnc.backends.circuits import Shape
 from qnnc.circuit.schedule import Schedule
-from qnnc.compiler.compiling import assemble
+from qnnc.compiler.compiling import assemble, check_options
 from qnnc.diagnostics import counted
 from qnnc.emit.formats import format_named
 from qnnc.emit.writer import RESULT, write
@@ -22,7 +21,10 @@ KEPT_CIRCUITS = Limit(5000, "circuits kept from one run; the run goes on, and la
 
 
 class Keeper:
-    def __init__(self, folder: PathLike, task: Task, session: Session) -> None:
+    def __init__(
+        self, folder: PathLike, task: Task, session: Session, optimize: str | None, max_qubits: int | None
+    ) -> None:
+        self._shape = check_options(optimize or "balanced", max_qubits), max_qubits
         self._folder, self._task, self._session, self._written = Path(folder), task, session, 0
         try:
             self._folder.mkdir(exist_ok=True)
@@ -36,9 +38,7 @@ class Keeper:
         if self._written == KEPT_CIRCUITS.most + 1:
             self._session.record.notes.append(f"only the first {KEPT_CIRCUITS.most:,} circuits were kept")
         if self._written <= KEPT_CIRCUITS.most and problem.network.weight_qubits:
-            shape = getattr(self._session.backend, "shape", Shape())
-            objective = shape.objective or getattr(self._session.backend, "usual_objective", "balanced")
-            assembler = assemble(problem, objective, shape.max_qubits, input_names=self._task.encoding.input_names)
+            assembler = assemble(problem, *self._shape, input_names=self._task.encoding.input_names)
             text = write(assembler.search(schedule), format_named("qasm3"), header=_header(name, problem, schedule))
             write_file(self._folder / f"{name}.qasm", text, self._task.sources)
 

@@ -99,7 +99,7 @@ def run_many(
     progress: Progress = silent,
     **options: Any,
 ) -> Runs:
-    """`run` with the seeds from `seed` up; `options` are its `method`, `shots`, `start` and `radius`.
+    """`run` with the seeds from `seed` up; `options` are its other arguments, such as `method`.
 
     On the exact backend the runs are shards: on `executor`, or else on this machine's cores. Any other backend, which
     has threads or a queue of its own, takes them in turn.
@@ -107,7 +107,7 @@ def run_many(
     if runs < 1:
         raise BAD_OPTION.error(f"the number of runs must be 1 or more, not {runs}")
     RUNS.check(runs)
-    where = choose_backend(backend)
+    where = choose_backend(backend, optimize=options.get("optimize"), max_qubits=options.get("max_qubits"))
     first = checked_seed(seed, where)
     sharded = isinstance(where, ExactBackend) and (executor is not None or min(runs, cores()) > 1)
     # A shard of several seeds counts the solutions, and is sent the rows, only once.

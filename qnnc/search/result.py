@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 
@@ -17,6 +18,8 @@ from qnnc.search.rounds import check_candidates
 from qnnc.tables import Displayed, Table, json_number, percent, share
 
 INTERRUPTED = 130
+FEWEST_SHOTS_TO_JUDGE = 100
+_NO_SIGNAL = "the hits are no more than chance would give: the classical check found this network, not the circuit"
 
 
 @dataclass(frozen=True, repr=False)
@@ -117,6 +120,13 @@ def _accuracies(evaluation: Evaluation | None) -> dict[str, object]:
     return {name: evaluation and asdict(getattr(evaluation, name)) for name in ("rows", "outputs", "baseline")}
 
 
+def _looks_like_chance(record: Record, chance: Chance) -> bool:
+    """Whether many shots hit no more often than guesses would, to within two standard deviations."""
+    lucky = chance.share * record.searches
+    many = record.searches >= FEWEST_SHOTS_TO_JUDGE * max(record.rounds, record.epochs)
+    return many and record.oracle_calls > 0 and 0 < record.hits <= lucky + 2 * math.sqrt(lucky)
+
+
 def result_of(task: Task, record: Record, method: str, backend: str, simulated: bool | None, chance: Chance) -> Result:
     problem, weights = task.problem, record.weights
     training, held_out = (
@@ -134,7 +144,7 @@ def result_of(task: Task, record: Record, method: str, backend: str, simulated: 
         backend=backend,
         simulated=simulated,
         chance=chance,
-        notes=tuple(record.notes),
+        notes=(*record.notes, *[_NO_SIGNAL] * _looks_like_chance(record, chance)),
         **{
             name: getattr(record, name)
             for name in ("searches", "oracle_calls", "hits", "epochs", "updates", "restarts")

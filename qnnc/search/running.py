@@ -13,11 +13,11 @@ import numpy as np
 from qnnc.backends.choosing import choose_backend
 from qnnc.backends.exact import ExactBackend
 from qnnc.backends.protocol import Backend
+from qnnc.compiler.compiling import method_of
 from qnnc.compiler.planning import plan_search
 from qnnc.diagnostics import QnncError
 from qnnc.errors import BAD_OPTION
 from qnnc.files import PathLike
-from qnnc.language.loading import parse_method
 from qnnc.limits import Limit
 from qnnc.model.start import around, load_start, nearest
 from qnnc.problem.bounds import ceiling
@@ -45,6 +45,8 @@ def run(
     method: Method | str | None = None,
     seed: int | None = None,
     shots: int | None = None,
+    optimize: str | None = None,
+    max_qubits: int | None = None,
     start: Any = None,
     radius: int | None = None,
     trace: Callable[[Epoch], object] | None = None,
@@ -54,15 +56,16 @@ def run(
 ) -> Result:
     """Search for weights that meet the task's goal. The result holds the best network seen, whether or not they do.
 
-    `backend` is a name, or a Qiskit backend or sampler. `shots` is for each circuit. `start` is a model, its file or
-    a fitted MLPClassifier, and `radius` keeps each weight within so many values of it. `trace` is called for every
-    epoch, and `keep_circuits` is a folder for every circuit run. After Ctrl-C the result is marked `interrupted`.
+    `backend` is a name, or a Qiskit backend or sampler. `shots`, `optimize` and `max_qubits` are for each circuit.
+    `start` is a model, its file or a fitted MLPClassifier, and `radius` keeps each weight within so many values of it.
+    `trace` is called for every epoch, and `keep_circuits` is a folder for every circuit that is run. After Ctrl-C the
+    result is marked `interrupted`.
     """
-    chosen = parse_method(method) if isinstance(method, str) else method or task.method
+    chosen = method_of(task, method)
     if shots is not None and shots < 1:
         raise BAD_OPTION.error(f"the number of shots must be 1 or more, not {shots}")
     SHOTS.check(shots or 1)
-    where = choose_backend(backend, executor=executor, progress=progress)
+    where = choose_backend(backend, optimize=optimize, max_qubits=max_qubits, executor=executor, progress=progress)
     seed = checked_seed(seed, where)
     usual_shots = DEVICE_SHOTS if getattr(where, "noisy", False) or getattr(where, "paid", False) else 1
     session = Session(where, np.random.default_rng(seed), shots or usual_shots, progress, trace)
@@ -70,7 +73,7 @@ def run(
     if keep_circuits is not None:
         from qnnc.search.keeping import Keeper
 
-        session.keep = Keeper(keep_circuits, task, session)
+        session.keep = Keeper(keep_circuits, task, session, optimize, max_qubits)
     interrupted = False
     try:
         _search(task.problem, chosen, session, GROVER_TRIES if shots is None and usual_shots == 1 else 1, executor)

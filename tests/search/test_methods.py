@@ -70,6 +70,17 @@ def test_the_hit_rate_follows_the_theory(xor):
     assert result.hit_rate == pytest.approx(0.519, abs=0.04)
 
 
+def test_hits_that_chance_explains_are_called_so():
+    class Noise(Blind):
+        def measure(self, schedule, rng, shots=1):
+            return super().measure(replace(schedule, iterations=0), rng, shots)
+
+    noisy, clean = (qnnc.run(and_gate(), backend=backend, shots=1000, seed=0) for backend in (Noise(), Blind()))
+    assert noisy.found
+    assert "no more than chance" in noisy.notes[-1]
+    assert "no more than chance" not in clean.notes[-1]
+
+
 def test_phase_matching_never_misses():
     task = task_of(
         "1 -> 1; 0 -> 0", "layer out = dense(1, weights = levels(-1, 0, 1, 2, 3), threshold = sign)", "goal rows >= 2"

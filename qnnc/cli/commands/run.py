@@ -40,7 +40,9 @@ def run(arguments: Namespace) -> int:
     task = load_task(arguments)
     inputs = [*task.sources, *filter(None, [arguments.start])]
     check_outputs([arguments.save, arguments.trace, *backend_outputs(arguments)], inputs)
-    options = {name: getattr(arguments, name) for name in ("seed", "shots", "start", "radius")}
+    options = {
+        name: getattr(arguments, name) for name in ("seed", "shots", "optimize", "max_qubits", "start", "radius")
+    }
     # The trace waits in a temporary file: it may be too long to hold, and its own file is written whole or not at all.
     with tempfile.SpooledTemporaryFile(1 << 24, "w+", encoding="utf-8", newline="") as trace:
         write_line = csv_writer(trace)
