@@ -106,11 +106,15 @@ class FakeDevice(QiskitBackend):
             if kept := {qubits: each for qubits, each in by_qubits.items() if qubits and used.issuperset(qubits)}:
                 part.add_instruction(whole.operation_from_name(name), kept, name)
         noise = aer.noise.NoiseModel(basis_gates=list(part.operation_names))
-        for qubits, error in errors.basic_device_readout_errors(target=part):
-            noise.add_readout_error(error, qubits)
+        # A target has one readout error for each qubit; the snapshot has one for 0 and one for 1.
+        for qubits, error in errors.basic_device_readout_errors(self.device.properties()):
+            if used.issuperset(qubits):
+                noise.add_readout_error(error, qubits)
         for name, qubits, error in errors.basic_device_gate_errors(target=part):
             noise.add_quantum_error(error, name, qubits)
-        job = aer.AerSimulator(noise_model=noise).run(built, shots=shots, seed_simulator=seed)
+        # Fusing the gates and the noise on each pair of qubits makes it about four times quicker.
+        simulator = aer.AerSimulator(noise_model=noise, fusion_threshold=1, fusion_max_qubit=2)
+        job = simulator.run(built, shots=shots, seed_simulator=seed)
         return job.job_id(), job
 
 

@@ -21,7 +21,7 @@ from qnnc.simulate.solutions import find_solutions
 
 Result = TypeVar("Result")
 
-QUICK_SECONDS = 2
+QUICK_SECONDS, BEST_SCORE_SECONDS = 2, 30
 MOST_TRIAL_THRESHOLDS = 256
 
 
@@ -34,18 +34,24 @@ def no_solution(problem: Problem, executor: Executor | None, progress: Progress)
             f"and it allows {goal.max_nonzero} that are not",
             "give the weights values that include 0, or allow more non-zero ones",
         )
-    best = _within_limit(lambda: best_score(problem, executor=executor, progress=progress))
+    most = ceiling(problem.rows, goal.metric)
+    # Where the rows alone rule the goal out, the user should not wait to hear it.
+    seconds = QUICK_SECONDS if goal.at_least > most else BEST_SCORE_SECONDS
+    best = _within_limit(lambda: best_score(problem, executor, progress, seconds))
     total = len(problem.rows) if goal.metric == "rows" else problem.rows.targets.size
-    reach = "the best score is past the work limit" if best is None else f"the best score is {best:,} of {total:,}"
-    way_on = "use --method best" if best is None else f"ask for `{goal.metric} >= {best}`"
+    if best is None:
+        reach = f"the best score is at most {min(most, goal.at_least - 1):,} of {total:,}"
+        way_on = "lower the goal: `qnnc count --best` works longer to find the best score"
+    else:
+        reach, way_on = f"the best score is {best:,} of {total:,}", f"ask for `{goal.metric} >= {best}`"
     return NO_SOLUTION.error(
-        f"no weights meet the goal of {goal.at_least:,} {goal.metric}: {reach}", f"{_cause(problem)}; or {way_on}"
+        f"no weights meet the goal of {goal.at_least:,} {goal.metric}: {reach}", f"{_cause(problem, most)}; or {way_on}"
     )
 
 
-def _cause(problem: Problem) -> str:
+def _cause(problem: Problem, most: int) -> str:
     goal, network = problem.goal, problem.network
-    if goal.at_least > (most := ceiling(problem.rows, goal.metric)):
+    if goal.at_least > most:
         return (
             f"some rows contradict each other (equal inputs, different targets), so no network scores above {most:,}: "
             "add an input or input bits that tell them apart"

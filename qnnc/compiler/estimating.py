@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from qnnc.circuit.circuit import Circuit, runs
-from qnnc.circuit.cost import Counts
+from qnnc.circuit.cost import Cost, Counts
 from qnnc.circuit.depth import circuit_cost
 from qnnc.circuit.schedule import Schedule
 from qnnc.compiler.assembling import DIFFUSE, MARK
@@ -31,18 +31,11 @@ _SHARED = ("cx", "t", "rotations")
 
 
 @dataclass(frozen=True)
-class Figures:
+class Figures(Cost):
     """Of one circuit. Toffolis are counted before lowering, relative-phase ones too; the rest count its text."""
 
     qubits: int
     toffolis: int
-    gates: int
-    cx: int
-    t: int
-    rotations: int
-    erasures: int
-    depth: int
-    t_depth: int
 
 
 @dataclass(frozen=True)
@@ -194,7 +187,8 @@ def _figures(circuit: Circuit, computation: Computation, oracles: int) -> Figure
     own = [(run.counts, times) for run, times in runs(circuit.body) if run.stage in (MARK, DIFFUSE)]
     erased = cost.erasures - sum(counts.erasures * times for counts, times in own)
     computed = 2 * oracles * sum(isinstance(step, And) for step in computation.steps) - erased
-    return Figures(circuit.qubits, computed + sum(counts.t // 4 * times for counts, times in own), **asdict(cost))
+    toffolis = computed + sum(counts.t // 4 * times for counts, times in own)
+    return Figures(**asdict(cost), qubits=circuit.qubits, toffolis=toffolis)
 
 
 def _shares(oracle: Circuit, search: Circuit | None, layers: list[str]) -> tuple[tuple[Share, ...], tuple[Share, ...]]:

@@ -22,12 +22,14 @@ REPORT_VERSION = 1
 
 def weights_to_json(layout: Layout) -> list[dict[str, Any]]:
     entries = []
+    by_code: dict[int, list[Any]] = {}  # weights share their sets of values, which may be long
     for weight in layout.registers:
         layer, unused = layout.network.layers[weight.slot.layer], (1 << len(weight.qubits)) - len(weight.values)
         if not layer.nodes[weight.slot.node].fixed:
             place = {"layer": layer.name, "node": weight.slot.node, "index": weight.slot.position}
-            values = [*map(json_number, weight.values), *[None] * unused]
-            entries.append({**place, "qubits": list(weight.qubits), "values": values})
+            if id(weight.values) not in by_code:
+                by_code[id(weight.values)] = [*map(json_number, weight.values), *[None] * unused]
+            entries.append({**place, "qubits": list(weight.qubits), "values": by_code[id(weight.values)].copy()})
     return entries
 
 

@@ -1,8 +1,7 @@
 import sys
 
-import numpy as np
 import pytest
-from programs import LOPSIDED_WEIGHTS, and_gate, example, lopsided
+from programs import LOPSIDED_WEIGHTS, OR, and_gate, example, lopsided, task_of
 from qiskit.primitives import BackendSamplerV2, StatevectorSampler
 from qiskit.providers.basic_provider import BasicSimulator
 from qiskit_aer import AerSimulator
@@ -15,9 +14,13 @@ from qnnc.backends.choosing import choose_backend
 from qnnc.backends.circuits import Shape
 from qnnc.backends.jobs import Jobs
 from qnnc.backends.qiskit_devices import QiskitBackend
-from qnnc.circuit.schedule import Schedule
 
 CERTAIN = "grover(exact = true)"
+
+
+def three_qubits():
+    """One solution of 8, found 95 times in 100 without noise."""
+    return task_of(OR, "layer out = dense(1, weights = sign, threshold = int[1])")
 
 
 @pytest.fixture(autouse=True)
@@ -38,18 +41,16 @@ def test_any_qiskit_backend_or_sampler(make):
 def test_ibms_own_sampler_in_its_local_mode():
     from qiskit_ibm_runtime import SamplerV2
 
-    result = qnnc.run(lopsided(), backend=SamplerV2(mode=FakeManilaV2()), shots=200)
+    result = qnnc.run(three_qubits(), backend=SamplerV2(mode=FakeManilaV2()), shots=200)
     assert result.found and (result.backend, result.simulated) == ("fake_manila", True)
 
 
 def test_a_fake_device_has_the_noise_of_its_own_run():
-    ours, theirs = choose_backend("fake_manila"), QiskitBackend(FakeManilaV2(), Shape(), Jobs())
-    shares = [
-        backend.open(lopsided().problem).measure(Schedule(1), np.random.default_rng(1), 20_000).count(LOPSIDED_WEIGHTS)
-        / 20_000
-        for backend in (ours, theirs)
-    ]
-    assert shares[0] == pytest.approx(shares[1], abs=0.02) and shares[0] < 0.8
+    ours, theirs = (
+        qnnc.run(three_qubits(), backend=backend, shots=20_000, seed=1).hit_rate
+        for backend in ("fake_manila", QiskitBackend(FakeManilaV2(), Shape(), Jobs()))
+    )
+    assert ours == pytest.approx(theirs, abs=0.015) and 0.3 < ours < 0.8
 
 
 def test_the_forecast_is_near_the_noisy_run():

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from programs import AND, XOR, and_gate, example, task_of
 
@@ -28,6 +30,13 @@ def test_a_loop_compiles_as_grover_and_says_so():
     plan = plan_search(and_gate().problem, Bbht())
     assert (plan.source, plan.solutions, plan.schedule.iterations) == ("counted", 1, 6)
     assert "`bbht` is a loop" in plan.notes[-1]
+
+
+def test_a_goal_above_the_ceiling_needs_no_long_count():
+    task = example("hayes_roth")
+    problem = replace(task.problem, goal=replace(task.problem.goal, metric="rows", at_least=126))
+    with pytest.raises(qnnc.QnncError, match=r"(?s)at most 117 of 132.*contradict"):
+        plan_search(problem, Grover())
 
 
 def test_the_oracle_never_counts():
