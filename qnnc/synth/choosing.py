@@ -59,6 +59,8 @@ def chosen(plans: Sequence[Plan], objective: Objective, max_qubits: int | None, 
         )
     if objective == "depth":
         dearest = _DEAREST_FOR_DEPTH * min(plan.cost for plan in fitting)
+        if set(parallel := _side_by_side(plans)) & set(fitting):
+            fitting, dearest = [plan for plan in fitting if plan in parallel or plan.cost <= _QUICK_TO_BUILD], math.inf
         return finish(min((plan for plan in fitting if plan.cost <= dearest), key=_depth), False)
     plan = fitting[0] if objective == "qubits" else fitting[-1]
     if objective == "balanced":
@@ -78,15 +80,19 @@ def frontier(problem: Problem, objective: Objective = "cx", reserved: int = 0) -
 
 
 def _depth_candidates(plans: Sequence[Plan]) -> list[Plan]:
-    """Depth is known only once a plan is built, so of a large frontier only a spread is tried. To those come the plans
-    whose rows never wait for a counter or for each other's ancillas."""
+    """Depth is known only once a plan is built, so of a large frontier only a spread is tried."""
     cheap = pareto(plans)
     tried = cheap[:1]
     for plan in cheap[1:]:
         if plan.cost <= _DEPTH_SPACING * tried[-1].cost or plan.cost <= _QUICK_TO_BUILD or plan is cheap[-1]:
             tried.append(plan)
-    widest = {plan.schedule: plan for plan in sorted(plans, key=lambda plan: -plan.cost) if plan.schedule.side_by_side}
-    return sorted(dict.fromkeys([*tried, *widest.values()]), key=lambda plan: plan.qubits)
+    return sorted(dict.fromkeys([*tried, *_side_by_side(plans)]), key=lambda plan: plan.qubits)
+
+
+def _side_by_side(plans: Sequence[Plan]) -> list[Plan]:
+    """The plans whose rows never wait for a counter or for each other's ancillas."""
+    ranked = sorted(plans, key=lambda plan: -plan.cost)
+    return list({plan.schedule: plan for plan in ranked if plan.schedule.side_by_side}.values())
 
 
 def _depth(plan: Plan) -> int:

@@ -74,8 +74,9 @@ class _Draft:
             last, copy = place == len(groups) - 1, self._copies[place % len(self._copies)]
             jobs.append(self._job(group, copy, last, bypassing if last else Counter()))
         items, results = self._finale()
-        side_by_side = not (recipe.counter or recipe.walkers or recipe.lookup == "polynomials in place")
-        return Schedule(len(self._graph.inputs), [*jobs, Job(items)], results, self._toolkit.copy_cost, side_by_side)
+        return Schedule(
+            len(self._graph.inputs), [*jobs, Job(items)], results, self._toolkit.copy_cost, recipe.side_by_side
+        )
 
     def _needs_all(self, signal: int) -> bool:
         return isinstance(node := self._outline.counts[signal], Count) and node.needs_all

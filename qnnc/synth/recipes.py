@@ -22,6 +22,11 @@ class Recipe(NamedTuple):
     unstored: bool = False  # where room is short, a row's last nodes get no qubits
     copies: int = 1  # of the weights, so that rows run side by side
 
+    @property
+    def side_by_side(self) -> bool:
+        """Whether, given room, no row waits for more than to read what all rows share."""
+        return not (self.counter or self.walkers or self.sums == "chained" or self.lookup not in (None, "multiplexers"))
+
     def __str__(self) -> str:
         parts = [f"{self.sums} sums"] + [f"{self.walkers} walking"] * (self.walkers > 0)
         parts += ["the widest rows apart"] * self.trimmed + ["nodes unstored where needed"] * self.unstored
