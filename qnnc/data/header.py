@@ -34,11 +34,13 @@ def first_table_row(grid: Table) -> int:
     filled = (top != "").sum(axis=1).tolist()
     usual = sorted(filled)[len(filled) * 3 // 4]
     for row, cells in enumerate(top[:TOP_ROWS].tolist()):
+        if _is_comment(grid, row):
+            continue
         # Text with a few commas in it leaves a short row; a sheet pads its title to the full width.
         most = max(2, usual // 2) if _short(grid, row) else 2 if usual > 4 else 1
         first = next(filter(None, cells), "")
         is_data = _NUMERIC.fullmatch(first) or first in top[row + 1 :, cells.index(first)].tolist()
-        if filled[row] > min(most, usual - 1) or is_data:
+        if filled[row] > min(most, usual - 1) or is_data or (filled[row] > 1 and _heads_numbers(grid, row)):
             return row
     return 0
 
@@ -131,6 +133,22 @@ def with_names(grid: Table, names: Sequence[str], header: bool | None) -> Table:
     if header and not grid.names:
         table = replace(table.from_row(1), names=tuple(table.cells[0].tolist()))
     return replace(table, names=tuple(names), header=table.names)
+
+
+def _is_comment(grid: Table, row: int) -> bool:
+    """`#` may also head a column of row numbers, in a row as long as the others."""
+    if grid.lengths is None or not grid.cells[row, 0].startswith("#"):
+        return False
+    return bool(grid.lengths[row] != grid.lengths[:SAMPLE_ROWS][-1]) or (grid.separator, grid.cells[row, 0]) == (
+        " ",
+        "#",
+    )
+
+
+def _heads_numbers(grid: Table, row: int) -> bool:
+    """A few words right above numbers are a header too narrow for its rows, as when decimal commas go unquoted."""
+    adjacent = row + 1 < len(grid) and grid.lines[row + 1] == grid.lines[row] + 1
+    return bool(adjacent) and any(map(_NUMERIC.fullmatch, grid.cells[row + 1].tolist()))
 
 
 def _short(grid: Table, row: int) -> bool:

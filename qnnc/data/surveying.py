@@ -9,12 +9,13 @@ from fractions import Fraction
 import numpy as np
 
 from qnnc.data.column import Column
-from qnnc.data.header import first_row_is_header, trimmed, with_header, without_header
+from qnnc.data.header import best_header, first_row_is_header, trimmed, with_header, without_header
 from qnnc.data.table import Table
 
 MOST_LABELS = 40
 CROWDED = 8
 ROWS_TO_JUDGE = 8  # in fewer, all cells may differ by chance
+_AMOUNT = re.compile(r"-?[$€£¥] ?-?[\d.,]+|-?[\d.,]+ ?[%$€£¥]")
 _ID_NAME = re.compile(
     r"(?i:(.*[\W_])?(id|index|idx|no\.?|nr|nro|row|key|uuid|serial)|#|unnamed: 0|id[\W_].*)|.*[a-z]I[Dd]"
 )
@@ -23,8 +24,9 @@ _ID_NAME = re.compile(
 def named_table(grid: Table, target: str | None) -> tuple[Table, bool]:
     """The table, and whether its file has a header. If not, the columns are called c1, c2 and so on."""
     grid.require_rows()
-    if grid.names or first_row_is_header(grid):
-        return with_header(grid, [target] if target and not target.isdigit() else []), True
+    wanted = [target] if target and not target.isdigit() else []
+    if grid.names or best_header(grid, wanted)[1] or first_row_is_header(grid):
+        return with_header(grid, wanted), True
     table = trimmed(without_header(grid))
     return replace(table, names=tuple(f"c{number + 1}" for number in range(table.width))), False
 
@@ -39,7 +41,10 @@ def why_useless(column: Column) -> str:
     if nearly_all_differ and _ID_NAME.fullmatch(column.name):
         return "looks like row names or ids"
     if known.is_measurement:
-        return "looks like row numbers or ids" if distinct == rows >= ROWS_TO_JUDGE and _counts_rows(known) else ""
+        may_count = distinct == rows >= ROWS_TO_JUDGE and column.table.width > 2
+        return "looks like row numbers or ids" if may_count and _counts_rows(known) else ""
+    if distinct > 2 and all(map(_AMOUNT.fullmatch, known.labels[0])):
+        return "holds numbers with signs such as % or $, which must be removed first"
     if nearly_all_differ and (rows >= ROWS_TO_JUDGE or (distinct == rows and column.position == 0)):
         return "looks like row names or ids"
     return f"has {distinct:,} different labels, too many to learn from" if distinct > MOST_LABELS else ""

@@ -42,6 +42,7 @@ def forms(rows):
         "trailing separators": clean.replace("\n", ",,\n"),
         "blank first column": written([["", *row] for row in rows]),
         "title": "Flowers, 1936\n\n" + clean,
+        "comments": "# Flowers\n# one, two, three, four\n" + clean,
         "title from a sheet": "Flowers,,\nby Fisher,,\n" + clean,
         "excel's separator line": "sep=;\n" + written(rows, delimiter=";"),
         "other spellings": clean.replace("0.1,", "1E-1,")

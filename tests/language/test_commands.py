@@ -84,6 +84,12 @@ def test_init_adds_quartiles_where_an_outlier_would_round_the_rest_to_zero():
     assert qnnc.check(qnnc.init("d.csv").path).ceiling == 20
 
 
+def test_init_does_not_take_a_narrow_header_for_a_title(capsys):
+    Path("d.csv").write_text("size,y\n1,5,0\n2,5,1\n3,25,1\n")
+    assert main(["init", "d.csv"]) == 2
+    assert "ragged-row" in capsys.readouterr().err
+
+
 def test_init_keeps_a_program_that_exists():
     write_survey("d.csv")
     Path("d.qnn").write_text("mine")
