@@ -1,0 +1,109 @@
+"""Holds one oracle's gates against the peers', at each width that they reach.
+
+python benchmarks/cost.py [PROGRAM ...] [--measure LEVEL] [--plot FILE.svg]
+"""
+
+import argparse
+import csv
+import statistics
+from collections import defaultdict
+from pathlib import Path
+
+from peers.integers import in_integers
+from problems import task
+
+import qnnc
+from qnnc.synth.choosing import frontier
+
+LAYOUTS = ("narrow", "row", "wide")
+PLOTTED = ("xor", "lenses", "iris", "hayes_roth")
+NAMES = {"cx": "CX", "t": "T"}
+
+
+def recorded():
+    points = defaultdict(list)
+    with (Path(__file__).parent / "peers/recorded.csv").open() as file:
+        for row in csv.DictReader(file):
+            points[row["program"]].append((row["metric"], int(row["qubits"]), int(row["count"]), row["by"]))
+    return points
+
+
+def measured(problem, level):
+    import qiskit
+    from peers import qdk_peer, qiskit_peer
+
+    plain, by = in_integers(problem), f"qiskit {qiskit.__version__} qft"
+    points = [("cx", *qiskit_peer.measure(plain, layout, level), f"{by}-{layout}-O{level}") for layout in LAYOUTS]
+    return points + [("t", *qdk_peer.measure(plain, layout), f"qdk {layout}") for layout in LAYOUTS]
+
+
+def oracle(search, objective, max_qubits=None):
+    return qnnc.compile(search, emit="oracle", optimize=objective, max_qubits=max_qubits).report()
+
+
+def compare(peers):
+    gains, narrowest = defaultdict(list), []
+    print("| Program | Gates | Within qubits | Peer | qnnc | Times fewer | The peer |\n|---|---|--:|--:|--:|--:|---|")
+    for name, points in peers.items():
+        search = task(name)
+        for metric, qubits, count, by in points:
+            ours = oracle(search, metric, qubits)[metric]
+            gains[NAMES[metric]].append(count / ours)
+            print(
+                f"| {name} | {NAMES[metric]} | {qubits:,} | {count:,} | {ours:,} | {count / ours:.1f} | {by} |",
+                flush=True,
+            )
+        weights, least = search.problem.network.weight_qubits, oracle(search, "qubits")
+        theirs, ours = min(point[1] for point in points) - weights, least["qubits"] - weights
+        gains["ancillas"].append(theirs / max(1, ours))
+        narrowest.append(f"| {name} | {weights} | {theirs} | {ours} | {least['cx']:,} |")
+    print("\n| Program | Weight qubits | Peer's fewest ancillas | Ours | Our CX there |\n|---|--:|--:|--:|--:|")
+    print(*narrowest, "", sep="\n")
+    for what, each in gains.items():
+        print(
+            f"- {what}: {statistics.geometric_mean(each):.2f} times fewer in geometric mean, {min(each):.1f} at the least"
+        )
+
+
+def plot(peers, path):
+    import matplotlib as mpl
+    from matplotlib.figure import Figure
+
+    names = [name for name in PLOTTED if name in peers] or list(peers)
+    figure = Figure(figsize=(2.7 * len(names), 5), layout="constrained")
+    for name, column in zip(names, figure.subplots(2, len(names), squeeze=False).T, strict=True):
+        problem = task(name).problem
+        weights = problem.network.weight_qubits
+        for metric, axes in zip(NAMES, column, strict=True):
+            ours = frontier(problem, metric)
+            theirs = [(qubits - weights, count) for kind, qubits, count, _ in peers[name] if kind == metric]
+            axes.step(
+                [point.qubits - weights for point in ours], [point.cost for point in ours], where="post", label="qnnc"
+            )
+            axes.plot(*zip(*theirs, strict=True), "o", label="best peer")
+            axes.set(xscale="log", yscale="log", title=f"{name}: {NAMES[metric]}", xlabel="ancillas")
+            axes.tick_params(which="minor", labelbottom=False, labelleft=False)
+    figure.axes[0].legend(frameon=False)
+    with mpl.rc_context({"svg.hashsalt": "qnnc", "svg.fonttype": "none"}):
+        figure.savefig(path, metadata={"Date": None} if path.endswith(".svg") else None)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("programs", nargs="*", help="names or .qnn files (default: all with recorded peers)")
+    parser.add_argument("--measure", type=int, metavar="LEVEL", help="build the peers anew, at this level of Qiskit's")
+    parser.add_argument("--plot", metavar="FILE", help="draw the frontiers")
+    arguments, known = parser.parse_args(), recorded()
+    peers = {
+        name: known[name]
+        if name in known and arguments.measure is None
+        else measured(task(name).problem, 2 if arguments.measure is None else arguments.measure)
+        for name in arguments.programs or known
+    }
+    compare(peers)
+    if arguments.plot:
+        plot(peers, arguments.plot)
+
+
+if __name__ == "__main__":
+    main()

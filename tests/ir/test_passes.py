@@ -1,0 +1,106 @@
+"""Every pass keeps the meaning."""
+
+import random
+from dataclasses import replace
+from itertools import product
+
+import pytest
+from graphs import marked_by, results_of, solutions_of
+from strategies import dense, random_problem, rows
+
+from qnnc.diagnostics import QnncError
+from qnnc.ir import lowering
+from qnnc.ir.graph import TRUE, Count, Select, Threshold
+from qnnc.ir.inequality import from_terms
+from qnnc.ir.layout import Layout
+from qnnc.ir.lowering import lower, lower_score
+from qnnc.ir.shrinking import shrunk
+from qnnc.ir.tabulating import tabulate
+from qnnc.problem.evaluate import scores
+from qnnc.problem.problem import Goal, Problem
+
+TWO_BITS = (-2, -1, 0, 1)
+CORNERS = [[0, 0], [0, 1], [1, 0], [1, 1]]
+XOR = Problem(dense(2, (2, 1), TWO_BITS), rows(CORNERS, [0, 1, 1, 0]), Goal("rows", 4))
+
+
+def kinds(graph, kind):
+    return [node for node in graph.nodes.values() if isinstance(node, kind)]
+
+
+@pytest.mark.parametrize("seed", range(120))
+def test_lowering_and_tabulating_mark_just_the_solutions(seed):
+    problem = random_problem(seed, max_qubits=9, max_rows=12)
+    graph, expected = lower(problem), solutions_of(problem).tolist()
+    assert marked_by(graph).tolist() == expected
+    for whole_rows in (False, True):
+        assert marked_by(tabulate(graph, whole_rows)).tolist() == expected
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_the_score_graph_counts_what_is_right(seed):
+    problem = random_problem(seed, max_qubits=7)
+    problem = replace(problem, goal=replace(problem.goal, penalty=None))
+    layout, [total] = Layout.of(problem.network), results_of(lower_score(problem))
+    used = {state: weights for state in range(len(total)) if (weights := layout.decode(state))}
+    assert total[list(used)].tolist() == scores(problem, list(used.values())).tolist()
+
+
+def truth_table(form, count):
+    def holds(bits):
+        values = (bits[bit.literal >> 1] ^ bit.negated for bit in form.bits)
+        return sum(weight * value for weight, value in zip(form.weights, values, strict=True)) >= form.bound
+
+    return list(map(holds, product((0, 1), repeat=count)))
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_every_form_of_an_inequality_has_its_truth_table(seed):
+    rng = random.Random(seed)
+    count, size = rng.randint(1, 8), rng.choice((3, 40, 10**6, 10**30))
+    weights = [rng.choice((-1, 1)) * rng.randint(1, size) for _ in range(count)]
+    constant = -sum(weight for weight in weights if rng.random() < 0.5) - (rng.random() < 0.5)
+    expected = [constant + sum(map(int.__mul__, weights, bits)) >= 0 for bits in product((0, 1), repeat=count)]
+    form = from_terms([(weight, 2 * signal, TRUE) for signal, weight in enumerate(weights)], constant)
+    assert truth_table(form, count) == expected
+    assert truth_table(form.complement(), count) == [not each for each in expected]
+    if len(set(expected)) == 2:
+        for other in (form.clipped(), *shrunk(form)):
+            assert truth_table(other, count) == expected
+        assert sum(shrunk(form)[0].weights) < 2000
+
+
+def test_equal_rows_are_one_node_with_a_gain():
+    problem = Problem(dense(2, (1,), TWO_BITS), rows([[1, 2]] * 3 + [[2, 1]] * 2 + [[1, 1]], [1] * 6), Goal("rows", 3))
+    graph = lower(problem)
+    assert len(kinds(graph, Threshold)) == 3
+    assert sorted(gain for gain, _ in kinds(graph, Count)[0].terms) == [1, 2, 3]
+
+
+def test_a_node_on_opposite_rows_is_one_node():
+    problem = Problem(dense(3, (1,), (-1, 1), (0,)), rows([[1, 1, -1], [-1, -1, 1]], [1, 0]), Goal("rows", 2))
+    assert len(kinds(lower(problem), Threshold)) == 1
+
+
+def test_a_later_layer_is_tabulated_once_for_all_rows():
+    selects = kinds(tabulate(lower(XOR), whole_rows=False), Select)
+    assert len(selects) == 4
+    assert len({select.entries for select in selects}) == 1
+
+
+def test_the_graph_prints_and_exports():
+    graph = lower(Problem(dense(1, (1,), TWO_BITS), rows([[1], [2]], [1, 0]), Goal("rows", 1)))
+    assert str(graph).splitlines()[3:] == [
+        "%3 = input out[0][1].1",
+        "%4 = threshold +1 [%0, %1] -1 [%2, %3] -1 >= 0  # out[0]",
+        "%5 = threshold +2 [%0, %1] -1 [%2, %3] -3 >= 0  # out[0]",
+        "%6 = count 1 %4 + 1 !%5 >= 1",
+        "result %6",
+    ]
+    assert sorted(graph.to_networkx().predecessors(6)) == [4, 5]
+
+
+def test_an_oracle_past_the_limit_is_refused(monkeypatch):
+    monkeypatch.setattr(lowering, "ORACLE_SIZE", replace(lowering.ORACLE_SIZE, most=100))
+    with pytest.raises(QnncError, match="distinct rows"):
+        lower(XOR)

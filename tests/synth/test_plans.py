@@ -1,0 +1,61 @@
+"""Any plan of any recipe is a right oracle, at just the price and the width that it was chosen by."""
+
+import math
+import random
+from collections import defaultdict
+
+import pytest
+from strategies import dense, random_problem, random_weights, rows
+
+from qnnc.circuit.controls import controlled_phase
+from qnnc.circuit.cost import counts_of
+from qnnc.ir.lowering import lower
+from qnnc.problem.evaluate import scores
+from qnnc.problem.problem import Goal, Problem
+from qnnc.simulate.checking import oracle_faults
+from qnnc.synth.finishing import finish
+from qnnc.synth.planning import Planner
+
+QUICK_TO_CHECK = 6000
+
+
+def by_strategy(problem, objective):
+    plans = defaultdict(list)
+    for plan in Planner(lower(problem), objective).all_plans():
+        if plan.cost < QUICK_TO_CHECK:
+            plans[plan.strategy].append(plan)
+    return plans
+
+
+def check(problem, plan, clifford_t):
+    computation = finish(plan, clifford_t)
+    assert not oracle_faults(problem, computation, most=64), plan.strategy
+    if computation.results:
+        busy = {*computation.spare, *(literal >> 1 for literal in computation.results)}
+        idle = [qubit for qubit in range(computation.qubits) if qubit not in busy]
+        gates = [gate for section in computation.compute + computation.uncompute for gate in section.gates]
+        counts = counts_of(gates + controlled_phase(computation.results, math.pi, computation.spare, idle, clifford_t))
+        assert (counts.t if clifford_t else counts.cx) == int(plan.cost), plan.strategy
+        assert not (counts.rotations if clifford_t else counts.erasures)
+
+
+@pytest.mark.parametrize("objective", ["depth", "t"])
+@pytest.mark.parametrize("seed", range(45))
+def test_random_plans_of_random_problems(seed, objective):
+    problem, rng = random_problem(seed, max_rows=(6, 14)[seed % 3 == 0]), random.Random(seed)
+    plans = by_strategy(problem, objective)
+    for strategy in rng.sample(list(plans), min(3, len(plans))):
+        check(problem, rng.choice(plans[strategy]), objective == "t")
+
+
+@pytest.mark.parametrize("objective", ["depth", "t"])
+def test_each_strategy_on_rows_that_lie_on_a_grid(objective):
+    rng, network = random.Random(0), dense(2, (2, 2), (-2, -1, 0, 1))
+    inputs = [[0, 0], [1, 0], [2, 0], [0, 2], [1, 2], [1, 2], [2, 2], [3, 4], [0, 4]]
+    data = rows(inputs, [[0, 0], [0, 1], [0, 1], [1, 0], [1, 0], [0, 1], [1, 0], [1, 0], [0, 0]], scale=2)
+    seen = scores(Problem(network, data, Goal("rows", 0)), [random_weights(network, rng) for _ in range(200)])
+    problem = Problem(network, data, Goal("rows", int(seen.max())))
+    plans = by_strategy(problem, objective)
+    for word in ("shared", "walking", "apart", "in place", "multiplexers", "each class", "a flag", "a counter"):
+        for strategy in rng.sample([strategy for strategy in plans if word in strategy], 2):
+            check(problem, rng.choice(plans[strategy]), objective == "t")
