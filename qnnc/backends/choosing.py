@@ -60,8 +60,10 @@ def choose_backend(
         return aer.AerBackend(shape)
     if choice == "braket":
         return braket_devices.BraketSimulator(shape)
+    if choice.startswith(devices.FAKE):
+        return qiskit_devices.FakeDevice(devices.ibm_device(choice), shape, record)
     if devices.is_ibm(choice):
-        return qiskit_devices.qiskit_backend(devices.ibm_device(choice), shape, record)
+        return qiskit_devices.QiskitBackend(devices.ibm_device(choice), shape, record, from_account=True)
     if devices.is_braket(choice):
         return braket_devices.BraketDevice(choice, shape, record)
     raise errors.UNKNOWN_DEVICE.error(

@@ -19,13 +19,20 @@ from qnnc.emit.writer import RESULT
 from qnnc.extras import require
 
 _FAKES = "qiskit_ibm_runtime.fake_provider."
-# Classes from these modules run on the user's machine. Anything else may cost money.
-_LOCAL = ("qiskit_aer.", "qiskit.providers.", "qiskit.primitives.", _FAKES, "mqt.ddsim.")
+# Classes from these modules, and their subclasses, run on the user's machine. Anything else may cost money.
+_LOCAL = (
+    "qiskit_aer.",
+    "qiskit.providers.basic_provider.",
+    "qiskit.providers.fake_provider.",
+    "qiskit.primitives.statevector_sampler",
+    _FAKES,
+    "mqt.ddsim.",
+)
 
 
 class QiskitBackend(CircuitBackend):
-    def __init__(self, given: Any, shape: Shape, jobs: Jobs) -> None:
-        """`given` is a `BackendV2` or a `BaseSamplerV2`."""
+    def __init__(self, given: Any, shape: Shape, jobs: Jobs, from_account: bool = False) -> None:
+        """`given` is a `BackendV2` or a `BaseSamplerV2`; `from_account` says that IBM's service returned it."""
         self.shape, self.jobs = shape, jobs
         self.sampler, self.device = None, given
         if isinstance(given, require("qiskit.primitives", "qiskit").BaseSamplerV2):
@@ -33,8 +40,9 @@ class QiskitBackend(CircuitBackend):
             self.sampler, self.device = given, behind() if callable(behind) else behind
         runner = self.device or self.sampler
         self.name = str(getattr(runner, "name", type(runner).__name__))
-        self.simulated = type(runner).__module__.startswith(_LOCAL)
+        self.simulated = not from_account and any(kind.__module__.startswith(_LOCAL) for kind in type(runner).__mro__)
         self.paid = not self.simulated
+        self._is_ibm = from_account or type(self.device).__module__ == "qiskit_ibm_runtime.ibm_backend"
         self.noisy = self.paid or bool(self.device and two_qubit_errors(self.device))
 
     @property
@@ -63,10 +71,6 @@ class QiskitBackend(CircuitBackend):
         routed = measure_routed(built, self.device)
         devices.refuse(devices.qiskit_limits_passed(circuit, self.device, routed.two_qubit_gates))
         return Order(self.name, circuit, shots, routed.two_qubit_gates, math.exp(-routed.loss) < LEAST_FIDELITY)
-
-    @property
-    def _is_ibm(self) -> bool:
-        return self.paid and hasattr(self.device, "service") and devices.is_ibm(self.name)
 
     def _send(self, built: Any, shots: int, seed: int) -> tuple[str, Any]:
         if self.sampler or self._is_ibm:

@@ -20,13 +20,14 @@ IBM_TWO_QUBIT_GATES = 5_000_000
 BRAKET_BYTES = 5_000_000
 IONQ_GATES = 2_000
 
+FAKE = "fake_"
 NAMES = "fake_fez and IBM's other fake devices, an IBM device such as ibm_fez, or a Braket device's ARN"
 _SHORTEST_STATEMENT = len("h q_all[0];\n")
 _MOST_GATES_FOR_FULL_EFFORT = 5_000
 
 
 def is_ibm(name: str) -> bool:
-    return name.startswith(("fake_", "ibm_"))
+    return name.startswith((FAKE, "ibm_"))
 
 
 def is_braket(name: str) -> bool:
@@ -35,7 +36,7 @@ def is_braket(name: str) -> bool:
 
 def ibm_device(name: str) -> Any:
     """A Qiskit backend. A name that starts with `ibm_` is looked up in the user's saved account."""
-    if name.startswith("fake_"):
+    if name.startswith(FAKE):
         provider = require("qiskit_ibm_runtime.fake_provider", "ibm")
         fakes = {kind.backend_name: kind for kind in vars(provider).values() if hasattr(kind, "backend_name")}
         fakes = {known: kind for known, kind in fakes.items() if isinstance(known, str)}

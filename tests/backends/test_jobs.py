@@ -83,6 +83,17 @@ def test_a_backend_of_unknown_kind_counts_as_paid():
         qnnc.run(lopsided(), backend=RemoteDevice(Cloud()))
 
 
+def test_ibms_own_class_is_paid_and_a_local_simulators_subclass_is_not(monkeypatch):
+    from qiskit.primitives import StatevectorSampler
+    from qiskit_ibm_runtime import IBMBackend
+
+    cloud = stub_ibm(monkeypatch)
+    device = type("IBMBackend", (RemoteDevice,), {"__module__": IBMBackend.__module__, "run": None})(cloud)
+    device._target = choose_backend("ibm_test").device.target
+    assert qnnc.run(lopsided(), backend=choose_backend(device, max_jobs=1), shots=50).found and len(cloud.jobs) == 1
+    assert not choose_backend(type("Mine", (StatevectorSampler,), {})()).paid
+
+
 def test_no_job_is_sent_that_could_not_be_recorded(vendor):
     cloud, command = vendor
     assert main([*command, "--max-jobs", "1", "--jobs-file", "missing/jobs"]) == 2
