@@ -40,7 +40,8 @@ class Trainee:
     """Each layer's rows in `_signal` are followed by a row of -1, which is the next layer's threshold input."""
 
     def __init__(self, problem: Problem, penalty: int) -> None:
-        self.problem, self._penalty = problem, penalty
+        # A larger penalty would mean no more, and might not fit the table's 32 bits.
+        self.problem, self._penalty = problem, min(penalty, problem.rows.targets.size + 1)
         layers, rows = problem.network.layers, problem.rows
         self._last = len(layers) - 1
         groups = group_rows(np.column_stack([group_rows(rows.inputs), group_rows(rows.targets)]))
@@ -164,7 +165,7 @@ def _scale(node: Node) -> int:
 
 def _reach(node: Node) -> int:
     """The largest sum of the node's scaled weights."""
-    return int(sum(max(1, -values[0], values[-1]) for values in node.values) * _scale(node))
+    return int(sum(max(Fraction(1), -values[0], values[-1]) for values in node.values) * _scale(node))
 
 
 def _first_inputs(problem: Problem, chosen: Array, scale: int) -> Array:
