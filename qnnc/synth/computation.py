@@ -18,6 +18,7 @@ class Section:
     stage: str  # a layer's name, or "score"
     node: int | None
     gates: list[Gate]
+    toffolis: int = 0  # its ANDs of two qubits, but for those that a measurement erases
 
 
 @dataclass(frozen=True, eq=False)
