@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-NAME = r"[^\W\d]\w*(?:\.\w+)*"
+NAME = r"[^\W\d][\w\u0300-\u1dff]*(?:\.[\w\u0300-\u1dff]+)*"
 NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 STRING = r""""(?:[^"\\\n]|\\.)*"|(?<!\w)'(?:[^'\\\n]|\\.)*'"""
 COMMENT = r"#.*"

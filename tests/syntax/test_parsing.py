@@ -1,4 +1,3 @@
-import re
 from fractions import Fraction
 
 import pytest
@@ -38,6 +37,7 @@ PLAIN = "dataset d {\ninputs a, unit(b, bits = 2)\nrows {\n0, -1 -> x\n1, 1 -> y
         PLAIN.replace("\n", "  # a comment, with { and (\n\n"),
         PLAIN.replace(", ", ",  # goes on\n\t"),
         PLAIN.replace(" {", "\n{"),
+        PLAIN.replace(" {", " # a comment\n# with { in it\n{"),
         PLAIN.replace("(b", "(\nb").replace("2)", "2,\n)"),
         PLAIN.replace(" -> x", '->"x"').replace("\n", ";\n"),
     ],
@@ -67,6 +67,11 @@ def test_spans_count_characters_from_one():
     assert (span.file, span.line, span.column, span.length) == ("p.qnn", 2, 17, 6)
 
 
+@pytest.mark.parametrize("name", ["温度", "नाम", "สี", "e\u0301te\u0301"])
+def test_a_name_may_hold_marks(name):
+    assert parse_expression(name, "p").value == name
+
+
 def test_a_backslash_escapes_only_quotes_and_itself():
     assert parse_expression(r'"data\new \"x\" \\"', "p").value == 'data\\new "x" \\'
 
@@ -79,7 +84,8 @@ def test_several_syntax_errors_come_at_once():
 
 @pytest.mark.parametrize("name", ["NAME", "NUMBER"])
 def test_the_editors_tokens_are_the_grammars(name):
-    assert re.sub(r"\(\?:", "(", getattr(words, name)) == parser().get_terminal(name).pattern.value
+    pattern = getattr(words, name).replace("(?:", "(").encode().decode("raw_unicode_escape")
+    assert pattern == parser().get_terminal(name).pattern.value
 
 
 @settings(derandomize=True, max_examples=200)
