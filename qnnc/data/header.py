@@ -10,6 +10,7 @@ import numpy as np
 
 from qnnc.data.errors import HAS_HEADER, NO_HEADER, RAGGED_ROW
 from qnnc.data.table import MISSING, Table, fold
+from qnnc.data.totals import without_totals
 from qnnc.diagnostics import QnncError, counted, listed, quoted
 
 TOP_ROWS = 50  # the header is looked for this far down
@@ -89,7 +90,7 @@ def with_header(grid: Table, wanted: Sequence[str]) -> Table:
             "name all of its columns, in order, with `columns a, b, ...`",
             top.place(0),
         )
-    names, table = top.cells[0].tolist(), top.from_row(1)
+    names, table = top.cells[0].tolist(), without_totals(top.from_row(1))
     table.require_rows()
     if top.lengths is not None:
         last_named = max(index for index, name in enumerate(names) if name)
@@ -99,9 +100,9 @@ def with_header(grid: Table, wanted: Sequence[str]) -> Table:
 
 
 def without_header(grid: Table) -> Table:
-    """The rows of a file that has no header, less its title and the blank columns around them."""
+    """The rows of a file that has no header, less its title, its totals and any trailing separators."""
     grid.require_rows()
-    table = _below_title(grid, first_table_row(grid))
+    table = without_totals(_below_title(grid, first_table_row(grid)))
     if table.lengths is not None:
         usual = int(np.bincount(table.lengths).argmax())
         _check_lengths(
@@ -139,10 +140,8 @@ def _is_comment(grid: Table, row: int) -> bool:
     """`#` may also head a column of row numbers, in a row as long as the others."""
     if grid.lengths is None or not grid.cells[row, 0].startswith("#"):
         return False
-    return bool(grid.lengths[row] != grid.lengths[:SAMPLE_ROWS][-1]) or (grid.separator, grid.cells[row, 0]) == (
-        " ",
-        "#",
-    )
+    stands_apart = grid.separator == " " and grid.cells[row, 0] == "#"
+    return bool(stands_apart or grid.lengths[row] != grid.lengths[:SAMPLE_ROWS][-1])
 
 
 def _heads_numbers(grid: Table, row: int) -> bool:

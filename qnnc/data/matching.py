@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from qnnc.data.column import Column
-from qnnc.data.encoders import Encoder, Unit, target_bits
+from qnnc.data.encoders import Categorical, Encoder, Unit, target_bits
 from qnnc.data.errors import NO_HEADER, UNKNOWN_COLUMN
 from qnnc.data.header import (
     SAMPLE_ROWS,
@@ -73,7 +73,15 @@ class Matcher:
             recurs = all(column[0] in column[1:] for column in top.cells[:SAMPLE_ROWS].T.tolist())
             if (row == first and (found > 2 or not recurs)) or header_evidence(top, self.columns):
                 return True
-        return bool(header_evidence(grid.from_row(first), self.columns))
+        top = grid.from_row(first)
+        return bool(header_evidence(top, self.columns)) and not self._is_data(top.cells[0].tolist())
+
+    def _is_data(self, cells: list[str]) -> bool:
+        """A row may look like a header by its rare labels. It is none if it has a known label and no known name."""
+        encoders = (*self.inputs, *self.targets)
+        labels = {label for each in encoders if isinstance(each, Categorical) for label in each.categories}
+        is_named = not set(map(fold, cells)).isdisjoint(fold(name) for name in (*self.columns, *self.header) if name)
+        return not is_named and any(cell in labels and not cell.isdigit() for cell in cells)
 
     def _by_position(self, grid: Table) -> Table:
         """The one reading that the table's width allows, or else that its cells fit better than any other."""

@@ -46,8 +46,11 @@ class Table:
         return int(self.cells.shape[1])
 
     def from_row(self, first: int) -> Table:
-        lengths = None if self.lengths is None else self.lengths[first:]
-        return replace(self, cells=self.cells[first:], lines=self.lines[first:], lengths=lengths)
+        return self.part(slice(first, None))
+
+    def part(self, rows: slice) -> Table:
+        lengths = None if self.lengths is None else self.lengths[rows]
+        return replace(self, cells=self.cells[rows], lines=self.lines[rows], lengths=lengths)
 
     def matches(self, name: str) -> list[int]:
         """The columns of this name, or else those of this name in another letter case."""

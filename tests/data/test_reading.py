@@ -170,3 +170,28 @@ def test_a_header_over_labels_alone_is_caught_under_other_names(tmp_path):
 def test_a_first_row_with_missing_cells_is_no_title(tmp_path):
     use = "columns a, b, y; inputs onehot(a), b; targets y"
     assert refusal(load_table, tmp_path, "x,,\nx,1,0\no,2,1\n", use).code.name == "missing-cell"
+
+
+@pytest.mark.parametrize("has_header", [True, False])
+@pytest.mark.parametrize("form", ["clean", "decimal commas"])
+def test_a_row_of_totals_is_no_data_even_where_its_gaps_could_be_filled(tmp_path, has_header, form):
+    text = forms([HEADER] * has_header + ROWS + [["7.85", "", "Total"]])[form]
+    task = load_table(tmp_path, text, COLUMNS * (not has_header) + USE + "; missing fill(median)")
+    assert meaning(task.problem.rows) == MEANING
+    assert task.notes[0].startswith("skipped the totals on line")
+    assert task.encoding.encode(tmp_path / "d.csv").total == len(ROWS)
+
+
+@pytest.mark.parametrize("rows", ["1,none\n2,partial\n4,total\n", "1,total\n2,none\n3,total\n"])
+def test_total_may_be_a_label(tmp_path, rows):
+    assert len(load_table(tmp_path, "a,y\n" + rows, "inputs a; targets binary(y)").problem.rows) == 3
+
+
+def test_rare_labels_in_the_first_new_row_make_no_header(tmp_path):
+    rest = "blue,big,no\ngreen,small,yes\n" * 8
+    encoding = load_table(tmp_path, "a,b,y\nred,tiny,maybe\n" + rest, "inputs onehot(a, b); targets binary(y)").encoding
+    (new := tmp_path / "new.csv").write_text("red,tiny,maybe\n" + rest)
+    assert encoding.encode(new).total == 17
+    new.write_text("pink,tiny,maybe\n" + rest)
+    fault = refusal(encoding.encode, new)
+    assert (fault.code.name, fault.span.line) == ("unseen-category", 1)
