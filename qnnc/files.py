@@ -49,6 +49,8 @@ def check_outputs(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike]
     taken = {_identity(Path(path)): f"the input {path}" for path in inputs}
     for path in (Path(output) for output in outputs if output is not None):
         with _writing(path):
+            if str(path) == "-":
+                raise CANNOT_WRITE.error("this output cannot go to standard output", "name a file")
             if _is_stream(path):
                 continue
             if (identity := _identity(path)) in taken:

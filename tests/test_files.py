@@ -42,3 +42,8 @@ def test_a_diagnostic_sends_no_control_characters_and_clips_a_long_line():
     excerpt, caret = text.splitlines()[2:]
     assert "\x1b" not in text and len(excerpt) < 130
     assert excerpt[caret.index("^") : len(caret)] == "bad"
+
+
+def test_a_dash_never_becomes_a_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert refusal(write_file, "-", "text").code.name == "cannot-write"
