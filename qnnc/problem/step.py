@@ -24,6 +24,14 @@ class Part:
     whole: bool  # the node has no other searched weight, so the part is the same in every epoch
 
 
+class Rough(NamedTuple):
+    """Inputs too wide for 64 bits, less their low bits. They decide each row whose sum is past `slack` from its bar."""
+
+    inputs: NDArray[np.int64]
+    bar: NDArray[np.int64] | None
+    slack: int
+
+
 class Step(NamedTuple):
     """With the rest classical, a vector scores `base + sum(gain[row] * fires[row])`, less `penalty` if it is constant.
 
@@ -40,6 +48,7 @@ class Step(NamedTuple):
     penalty: int
     nonzero_left: int | None  # how many of the part's weights may be non-zero
     problem: Callable[[Part, int], Problem]  # this step, with the least score that its goal asks for
+    rough: Rough | None
 
     def round(self, at_least: int) -> Problem:
         """The problem of one round. A constant node scores one of two known amounts, so the penalty, which costs gates

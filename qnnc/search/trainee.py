@@ -13,11 +13,12 @@ from qnnc.data.rows import group_rows
 from qnnc.errors import LIMIT
 from qnnc.problem.network import Node, Weights
 from qnnc.problem.problem import Penalty, Problem
-from qnnc.problem.step import Part, Step
+from qnnc.problem.step import Part, Rough, Step
 from qnnc.simulate.arrays import Array
 from qnnc.simulate.jit import compiled
 
 WIDEST_INTEGER = 1 << 62
+ROUGH_REACH = 1 << 24  # weights past this would leave rough inputs too few bits to decide a row
 _SIGNALS = np.array([[0, 1], [-1, 1]])  # by the signal when off, then by whether the node fires
 
 
@@ -34,6 +35,14 @@ class Unit:
     inputs: Array
     off: int
     bar: Array | None
+    rough: Rough | None
+
+    def fires(self) -> Array:
+        if self.rough:
+            excess = _excess(self.weights, self.rough.inputs, self.rough.bar)
+            if abs(excess).min() > self.rough.slack:
+                return excess > 0
+        return _excess(self.weights, self.inputs, self.bar) > 0
 
 
 class Trainee:
@@ -55,7 +64,8 @@ class Trainee:
         self.units: list[Unit] = []
 
         scale = math.lcm(*rows.scales)
-        inputs = _first_inputs(problem, merged, scale)
+        inputs, self._surplus_bits = _first_inputs(problem, merged, scale)
+        self._rough_inputs = (inputs >> self._surplus_bits).astype(np.int64) if self._surplus_bits else inputs
         first = 0
         for depth, layer in enumerate(layers):
             for number in range(len(layer.nodes)):
@@ -81,7 +91,11 @@ class Trainee:
             self._wiring[index, :2] = first - len(inputs), len(inputs)
             self._bars[index] = 0 if bar is None else bar
         weights, off = self._weights[index, : len(values)], -layers[depth - 1].signed
-        self.units.append(Unit(depth, number, index, scale, values, weights, inputs, off, bar))
+        rough = None
+        if self._surplus_bits and not depth and _reach(node) < ROUGH_REACH:
+            rough_bar = None if bar is None else (bar >> self._surplus_bits).astype(np.int64)
+            rough = Rough(self._rough_inputs, rough_bar, _reach(node) + 1)
+        self.units.append(Unit(depth, number, index, scale, values, weights, inputs, off, bar, rough))
 
     def assign(self, weights: Weights) -> int:
         """Take these weights, and return their score."""
@@ -112,8 +126,7 @@ class Trainee:
 
     def _settle(self, unit: Unit) -> int:
         if unit.layer == 0:
-            fires = unit.weights.dot(unit.inputs) > (0 if unit.bar is None else unit.bar)
-            self._signal[unit.index] = _SIGNALS[self._wiring[unit.index, 2]].take(fires)
+            self._signal[unit.index] = _SIGNALS[self._wiring[unit.index, 2]].take(unit.fires())
         return self._evaluate(unit, self._counts[:0])[0]
 
     def _evaluate(self, unit: Unit, gain: Array) -> tuple[int, int, int]:
@@ -130,8 +143,8 @@ class Trainee:
         if self.problem.goal.max_nonzero is not None:
             left = sum(bool(unit.weights[at]) for at in part.positions if at < len(unit.weights) - 1)
             left -= self.excess_nonzero()
-        step = Step(part, unit.weights, unit.inputs, unit.off, unit.bar, gain, base, penalty, left, self._step_problem)
-        return step, now, ceiling
+        node = unit.weights, unit.inputs, unit.off, unit.bar
+        return Step(part, *node, gain, base, penalty, left, self._step_problem, unit.rough), now, ceiling
 
     def _step_problem(self, part: Part, at_least: int) -> Problem:
         whole, weights = self.problem.network, self.weights(self.snapshot())
@@ -168,17 +181,24 @@ def _reach(node: Node) -> int:
     return int(sum(max(Fraction(1), -values[0], values[-1]) for values in node.values) * _scale(node))
 
 
-def _first_inputs(problem: Problem, chosen: Array, scale: int) -> Array:
-    """The chosen rows, times `scale`, as inputs x rows. They are Python's integers where a sum might pass 64 bits."""
+def _excess(weights: Array, inputs: Array, bar: Array | None) -> Array:
+    sums: Array = weights.dot(inputs)
+    return sums if bar is None else sums - bar
+
+
+def _first_inputs(problem: Problem, chosen: Array, scale: int) -> tuple[Array, int]:
+    """The chosen rows, times `scale`, as inputs x rows; and by how many bits a sum of them might be too wide.
+
+    If by any, they are Python's integers.
+    """
     rows, nodes = problem.rows, problem.network.layers[0].nodes
     inputs = np.vstack([rows.inputs[chosen].T, np.full(len(chosen), -1)])
     factors = np.array([scale // each for each in (*rows.scales, 1)], object)
-    largest = (
-        np.maximum(inputs.max(axis=1).astype(object), -inputs.min(axis=1).astype(object)).clip(1) * factors
-    ).max()
-    most = max(_reach(node) * largest + problem.goal.margin * _scale(node) * scale for node in nodes)
-    kind = np.int64 if most < WIDEST_INTEGER else object
-    return np.ascontiguousarray(inputs.astype(kind) * factors.astype(kind)[:, np.newaxis])
+    largest = np.maximum(inputs.max(axis=1).astype(object), -inputs.min(axis=1).astype(object)).clip(1) * factors
+    most = max(_reach(node) * largest.max() + problem.goal.margin * _scale(node) * scale for node in nodes)
+    surplus = (math.ceil(most) // (WIDEST_INTEGER // 2)).bit_length()
+    kind = object if surplus else np.int64
+    return np.ascontiguousarray(inputs.astype(kind) * factors.astype(kind)[:, np.newaxis]), surplus
 
 
 @compiled

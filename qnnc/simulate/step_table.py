@@ -79,9 +79,13 @@ def _shortfall(step: Step) -> Array:
 
 
 def _scores_afresh(step: Step) -> Array:
+    if step.inputs.dtype != object:
+        return _scores_in_64_bits(step, 0)
+    if rough := step.rough:
+        found = _scores_in_64_bits(step._replace(inputs=rough.inputs, bar=rough.bar), rough.slack)
+        if len(found):
+            return found
     vectors, inputs, shortfall = step.part.vectors, step.inputs[step.part.positions], _shortfall(step)
-    if inputs.dtype != object:
-        return _scores_by_sums(vectors, step.part.sizes, inputs, shortfall, step.gain, step.base, step.penalty)
     scores, lit = np.full(len(vectors), step.base, np.int32), np.zeros(len(vectors), np.int64)
     for rows in slices(len(shortfall), BLOCK_CELLS / len(vectors)):
         fires = _fires(vectors, inputs[:, rows], shortfall[rows])
@@ -89,6 +93,13 @@ def _scores_afresh(step: Step) -> Array:
         lit += fires.sum(axis=0, dtype=np.int32)
     scores[(lit == 0) | (lit == len(shortfall))] -= step.penalty
     return scores
+
+
+def _scores_in_64_bits(step: Step, slack: int) -> Array:
+    part, inputs = step.part, step.inputs[step.part.positions]
+    return _scores_by_sums(
+        part.vectors, part.sizes, inputs, _shortfall(step), step.gain, step.base, step.penalty, slack
+    )
 
 
 def _fires(vectors: Array, inputs: Array, shortfall: Array) -> Array:
@@ -132,9 +143,12 @@ def _scores_by_table(fires: Array, patterns: Array, gain: Array, base: int, pena
 
 @compiled
 def _scores_by_sums(
-    vectors: Array, sizes: Array, inputs: Array, shortfall: Array, gain: Array, base: int, penalty: int
+    vectors: Array, sizes: Array, inputs: Array, shortfall: Array, gain: Array, base: int, penalty: int, slack: int
 ) -> Array:
-    """Row by row, with no table. Once one row always fires and one never does, rows of no gain need no work."""
+    """Row by row, with no table. Once one row always fires and one never does, rows of no gain need no work.
+
+    Where the inputs are rough, a sum within `slack` of its shortfall is in doubt, and no scores are given.
+    """
     count, split, run = len(vectors), len(sizes), 1
     while split and run < SHORTEST_RUN:
         split -= 1
@@ -149,7 +163,7 @@ def _scores_by_sums(
         for position in range(len(sizes)):
             ends = vectors[0, position] * inputs[position, row], vectors[-1, position] * inputs[position, row]
             least, most = least + min(ends), most + max(ends)
-        if least > needed or most <= needed:
+        if least - slack > needed or most + slack <= needed:
             base += amount * (least > needed)
             seen_by_all |= 1 + (least > needed)
             continue
@@ -166,6 +180,12 @@ def _scores_by_sums(
             rest = needed - sums[0, slow]
             for fast in range(run):
                 scores[slow, fast] += amount if sums[1, fast] > rest else np.int32(0)
+            if slack:
+                doubts = 0
+                for fast in range(run):
+                    doubts += abs(sums[1, fast] - rest) <= slack
+                if doubts:
+                    return np.zeros(0, np.int32)
             if seen_by_all != 3:
                 for fast in range(run):
                     seen[slow, fast] |= 1 + (sums[1, fast] > rest)

@@ -83,6 +83,16 @@ def test_inputs_past_64_bits_keep_their_ties(qubits):
         check_against_evaluator(Problem(network, data, Goal("rows", 6, Fraction(seed % 2, 2))), seed, qubits)
 
 
+@pytest.mark.parametrize("margin", [0, Fraction(1, 7)])
+def test_wide_inputs_that_seldom_tie(margin):
+    dice, scales = random.Random(0), tuple(10**17 + each for each in range(6))
+    inputs = np.array([[dice.randrange(-scale, scale) for scale in scales] for _ in range(12)])
+    data = Rows(inputs, scales, np.arange(12)[:, None] % 3 == 0)
+    for seed in range(8):
+        network = dense(6, [2, 1] if seed % 2 else [1], (-2, "-1/3", 0, 1))
+        check_against_evaluator(Problem(network, data, Goal("rows", 12, Fraction(margin))), seed, 6)
+
+
 def test_the_compiled_step_marks_what_the_table_does():
     tables, rng = TableStepper(), np.random.default_rng(0)
     for seed in range(25):
