@@ -1,14 +1,12 @@
 """Times `qnnc check` on generated files, whole process: python benchmarks/reading.py [--rows N ...]"""
 
 import argparse
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
+from problems import program
+from timing import command, median_command, print_table
 
 PROGRAM = """
 use networks
@@ -38,29 +36,25 @@ def write_data(path, rows, spell, separator):
                 file.write(separator.join([*map(spell, numbers), *texts]) + "\n")
 
 
-def measure(program):
-    """Wall seconds, CPU seconds and peak megabytes."""
-    start = time.perf_counter()
-    process = subprocess.Popen([sys.executable, "-m", "qnnc", "check", program], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+def table(sizes):
+    def cells(timing):
+        return f"{timing.wall:.2f}", f"{timing.cpu:.2f}", f"{timing.megabytes:.0f}"
+
+    yield "Input", "Rows", "Wall s", "CPU s", "Peak MB"
+    for name, rows in (("xor", 4), ("iris", 150)):
+        yield f"{name}.qnn, the median of 7", rows, *cells(median_command("check", program(name)))
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "data.qnn")).write_text(PROGRAM)
+        for style, (spell, separator) in STYLES.items():
+            for rows in sizes:
+                write_data(Path(folder, "data.csv"), rows, spell, separator)
+                yield f"CSV of 10 columns, {style}", f"{rows:,}", *cells(command("check", path))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, nargs="+", default=[100_000, 1_000_000])
-    row = "| {} | {:,} | {:.2f} | {:.2f} | {:.0f} |".format
-    print("| Input | Rows | Wall s | CPU s | Peak MB |\n| --- | --- | --- | --- | --- |")
-    for name, rows in (("xor", 4), ("iris", 150)):
-        program = Path(__file__).parents[1] / "examples" / f"{name}.qnn"
-        print(row(f"{name}.qnn, best of 5", rows, *min(measure(program) for _ in range(5))))
-    with tempfile.TemporaryDirectory() as folder:
-        (program := Path(folder, "data.qnn")).write_text(PROGRAM)
-        for style, (spell, separator) in STYLES.items():
-            for rows in parser.parse_args().rows:
-                write_data(Path(folder, "data.csv"), rows, spell, separator)
-                print(row(f"CSV of 10 columns, {style}", rows, *measure(program)), flush=True)
+    print_table(table(parser.parse_args().rows))
 
 
 if __name__ == "__main__":

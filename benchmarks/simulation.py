@@ -2,19 +2,16 @@
 
 import argparse
 import json
-import os
 import random
 import statistics
-import subprocess
-import sys
 import tempfile
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 from problems import program
 from threadpoolctl import threadpool_limits
+from timing import call, command, median_command, print_table, python
 
 import qnnc
 from qnnc.backends.exact import ExactBackend
@@ -38,50 +35,31 @@ assert backend.run(circuit, shots=1000).result().get_counts()
 """
 
 
-def command(*words):
-    """Wall seconds, peak megabytes and standard output of one whole `qnnc` process."""
-    start = time.perf_counter()
-    line = [sys.executable, "-m", "qnnc", *map(str, words)]
-    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, line
-    return time.perf_counter() - start, usage.ru_maxrss / 1024, output
-
-
-def median_seconds(*words):
-    return statistics.median(command(*words)[0] for _ in range(7))
-
-
-def timed(work, *arguments, **options):
-    start = time.perf_counter()
-    work(*arguments, **options)
-    return time.perf_counter() - start
-
-
 def xor(_):
     """XOR, whole process, the median of seven"""
     yield "Command", "Seconds"
     for name, *options in (("compile", "-o", "-"), ("count",), ("run", "--seed", 1), ("verify",)):
-        yield f"`qnnc {name}`", f"{median_seconds(name, program('xor'), *options):.2f}"
+        yield f"`qnnc {name}`", f"{median_command(name, program('xor'), *options).wall:.2f}"
 
 
 def peers(cap):
     """The whole XOR search, 36 iterations and 1,000 shots"""
     yield "Simulator", "Seconds", "Times `qnnc run`"
     problem = qnnc.load(program("xor")).problem
-    alone = timed(ExactBackend().open(problem).measure, Schedule(36), np.random.default_rng(0), 1000)
-    ours = median_seconds("run", program("xor"), "--shots", 1000, "--seed", 1)
+    alone = call(ExactBackend().open(problem).measure, Schedule(36), np.random.default_rng(0), 1000)[0]
+    ours = median_command("run", program("xor"), "--shots", 1000, "--seed", 1).wall
     yield "exact, the backend alone", f"{alone:.3f}", ""
     yield "exact, all of `qnnc run`", f"{ours:.2f}", "1"
     with tempfile.TemporaryDirectory() as folder:
         text = Path(folder, "xor.qasm")
         command("compile", program("xor"), "--format", "qasm2", "--flat", "-o", text)
         for name, setup in PEERS.items():
-            try:
-                seconds = timed(subprocess.run, [sys.executable, "-c", setup + PEER_RUN, text], timeout=cap, check=True)
-                yield name, f"{seconds:.1f}", f"{seconds / ours:,.0f}"
-            except subprocess.TimeoutExpired:
+            python("-c", setup)
+            peer = python("-c", setup + PEER_RUN, text, cap=cap)
+            assert not peer.status, name
+            if peer.status == 0:
+                yield name, f"{peer.wall:.1f}", f"{peer.wall / ours:,.0f}"
+            else:
                 yield name, f"stopped at {cap:g}", f"over {cap / ours:,.0f}"
 
 
@@ -107,7 +85,7 @@ def lanes(_):
     for name, computation in circuits.items():
         netlist = Netlist(computation.inputs)
         compiled = netlist.program([trace(netlist, computation).marks])
-        rate = (32 << 17) / min(timed(run, compiled, planes, sweeps, compiled=True) for _ in range(6))
+        rate = (32 << 17) / min(call(run, compiled, planes, sweeps, compiled=True)[0] for _ in range(6))
         yield name, f"{len(compiled.gates):,}", f"{rate * len(compiled.gates):.2g}", f"{rate:.2g}"
 
 
@@ -115,7 +93,7 @@ def counts(_):
     """`qnnc count`, whole process"""
     yield "Program", "Weight vectors", "Solutions", "Seconds", "MB"
     for name in ("iris", "iris_exact", "parity3", "lenses", "table1_iris", "table1_lenses", "table1_hayes_roth"):
-        seconds, memory, output = command("count", program(name), "--json")
+        seconds, _, memory, _, output = command("count", program(name), "--json")
         found = json.loads(output)
         size = f"2^{found['space'].bit_length() - 1}"
         yield f"`{name}`", size, f"{found['solutions']:,}", f"{seconds:.2f}", f"{memory:.0f}"
@@ -127,7 +105,7 @@ def methods(_):
     for name in ("table1_iris", "table1_lenses"):
         for method in ("grover", "bbht", "best"):
             runs = [command("run", program(name), "--method", method, "--seed", seed, "--json") for seed in range(5)]
-            right, seconds = [json.loads(each[2])["rows"]["right"] for each in runs], [each[0] for each in runs]
+            right, seconds = [json.loads(each.output)["rows"]["right"] for each in runs], [each.wall for each in runs]
             yield f"`{name}`", f"`{method}`", min(right), f"{statistics.median(seconds):.2f}", f"{max(seconds):.2f}"
 
 
@@ -135,7 +113,7 @@ def best(_):
     """`qnnc count --best`, whole process"""
     yield "Program", "Proven best score", "Seconds", "MB"
     for name in ("table1_iris", "table1_lenses", "table1_hayes_roth"):
-        seconds, memory, output = command("count", program(name), "--best", "--json")
+        seconds, _, memory, _, output = command("count", program(name), "--best", "--json")
         yield f"`{name}`", "{score} of {total}".format(**json.loads(output)["best"]), f"{seconds:.1f}", f"{memory:.0f}"
 
 
@@ -143,7 +121,7 @@ def verify(_):
     """`qnnc verify`, whole process"""
     yield "Program", "Steps run on", "Gates run on", "Seconds", "MB"
     for name in ("iris", "lenses", "hayes_roth"):
-        seconds, memory, output = command("verify", program(name), "--json")
+        seconds, _, memory, _, output = command("verify", program(name), "--json")
         extents = [f"{'all ' * check['exhaustive']}{check['vectors']:,}" for check in json.loads(output)["checks"]]
         yield f"`{name}`", *extents, f"{seconds:.1f}", f"{memory:.0f}"
 
@@ -156,7 +134,7 @@ def cores(_):
         task, seconds = qnnc.load(program(name)), []
         for workers in (1, 2):
             with threadpool_limits(1), ThreadPoolExecutor(workers) as executor:
-                seconds.append(timed(work, task, executor=executor))
+                seconds.append(call(work, task, executor=executor)[0])
         yield f"{work.__name__} `{name}`", *(f"{each:.1f}" for each in seconds), f"{seconds[0] / seconds[1]:.2f}"
 
 
@@ -168,10 +146,11 @@ def main():
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(parts):
         parser.error(f"there is no part {min(unknown)}")
+    for name in ("count", "run", "verify"):
+        command(name, program("xor"))  # writes the bytecode
     for part in (parts[name] for name in arguments.parts or parts):
         print(f"\n{part.__doc__}:\n")
-        for number, row in enumerate(part(arguments.cap)):
-            print("|", " | ".join(map(str, row)), "|" + ("\n|" + " --- |" * len(row)) * (number == 0), flush=True)
+        print_table(part(arguments.cap))
 
 
 if __name__ == "__main__":
