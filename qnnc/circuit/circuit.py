@@ -30,10 +30,11 @@ class Run:
     stage: str
     gates: list[Gate]
     node: int | None = None
+    toffolis: int = 0
 
     @cached_property
     def counts(self) -> Counts:
-        return counts_of(self.gates)
+        return counts_of(self.gates)._replace(toffolis=self.toffolis)
 
     @cached_property
     def touched(self) -> frozenset[int]:

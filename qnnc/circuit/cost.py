@@ -17,6 +17,7 @@ class Counts(NamedTuple):
     t: int = 0
     rotations: int = 0  # gates outside Clifford+T
     erasures: int = 0  # ANDs cleared by measurement
+    toffolis: int = 0  # ANDs before lowering. Gates do not show them, so only a circuit's runs have a count
 
     def plus(self, other: Counts, times: int = 1) -> Counts:
         return Counts(*(mine + times * theirs for mine, theirs in zip(self, other, strict=True)))
@@ -29,6 +30,7 @@ class Cost:
     t: int
     rotations: int
     erasures: int
+    toffolis: int
     depth: int
     t_depth: int
 

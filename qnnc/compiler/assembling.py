@@ -8,6 +8,7 @@ from functools import cached_property
 
 from qnnc.circuit.circuit import Block, Circuit, Part, Register, Repeat, Run
 from qnnc.circuit.controls import controlled_flip, controlled_phase, on
+from qnnc.circuit.cost import counts_of
 from qnnc.circuit.gates import Gate
 from qnnc.circuit.preparation import diffuse, prepare
 from qnnc.circuit.schedule import Schedule
@@ -36,7 +37,7 @@ class Halves:
         return [qubit for qubit in range(computation.qubits) if qubit not in taken]
 
     def around(self, name: str, stage: str, gates: list[Gate]) -> Block:
-        return Block(name, (self.compute, Run(stage, gates), self.uncompute))
+        return Block(name, (self.compute, _controlled_run(stage, gates), self.uncompute))
 
     def phase(self, literals: Sequence[int], angle: float) -> list[Gate]:
         return controlled_phase(literals, angle, self.computation.spare, self._borrowable, self.computation.clifford_t)
@@ -46,7 +47,12 @@ class Halves:
 
 
 def _block(name: str, sections: list[Section]) -> Block:
-    return Block(name, tuple(Run(section.stage, section.gates, section.node) for section in sections))
+    return Block(name, tuple(Run(each.stage, each.gates, each.node, each.toffolis) for each in sections))
+
+
+def _controlled_run(stage: str, gates: list[Gate], other_t: int = 0) -> Run:
+    """Of many-control gates, whose Toffolis are each lowered to 4 T gates, but for one CCZ of 7."""
+    return Run(stage, gates, toffolis=(counts_of(gates).t - other_t) // 4)
 
 
 def controls(control: int | None) -> list[int]:
@@ -154,7 +160,8 @@ class Assembler:
 
     def _diffuser(self, angle: float, control: int | None, name: str, width: int | None = None) -> Block:
         clean = range(self.layout.qubits, width or self._width)
-        return Block(name, (Run(DIFFUSE, diffuse(self.layout, angle, clean, self.computation.clifford_t, control)),))
+        gates = diffuse(self.layout, angle, clean, self.computation.clifford_t, control)
+        return Block(name, (_controlled_run(DIFFUSE, gates, 2 * self._prepare.counts.t),))
 
 
 def _inverse_fourier(qubits: range) -> list[Gate]:

@@ -22,6 +22,7 @@ from qnnc.problem.network import Weights
 from qnnc.problem.problem import Problem
 from qnnc.problem.task import Task
 from qnnc.progress import Progress, silent
+from qnnc.simulate.work import COMPILING_SECONDS, check_work_limit
 from qnnc.synth.choosing import frontier, synthesize
 from qnnc.synth.computation import Objective
 
@@ -52,6 +53,7 @@ def compile(
     precision: int | None = None,
     start: Trained | None = None,
     device: Any = None,
+    work_limit: float = COMPILING_SECONDS,
     executor: Executor | None = None,
     progress: Progress = silent,
 ) -> Compiled:
@@ -60,14 +62,16 @@ def compile(
     `max_qubits` bounds the whole circuit. `controlled` adds a control qubit to a part, `precision` is the number of
     counting qubits, and `start` is a model whose weights `emit="network"` takes as constants. `device`, a name or a
     Qiskit backend, adds a forecast, and `balanced` then suits the device. Only a search counts solutions, on
-    `executor`, and only where its method gives no other way to choose the iterations.
+    `executor`, and only where its method gives no other way to choose the iterations; a count of more than
+    `work_limit` seconds of one core is refused at once.
     """
     objective = check_options(optimize, max_qubits)
+    check_work_limit(work_limit)
     _check_part(emit, controlled, precision, start)
     problem, site = task.problem, open_site(device)
     if emit == "search":
         check_searched(Layout.of(problem.network))
-        plan = plan_search(problem, method_of(task, method), executor=executor, progress=progress)
+        plan = plan_search(problem, method_of(task, method), seconds=work_limit, executor=executor, progress=progress)
         assembler = assemble_at(site, task, objective, max_qubits)
         outlook = site.forecast_search(assembler.search, problem, plan) if site else None
         circuit = assembler.search(plan.schedule)

@@ -10,22 +10,25 @@ from fractions import Fraction
 from typing import TypeVar
 
 from qnnc.compiler.errors import NO_SOLUTION
-from qnnc.diagnostics import QnncError, quoted
-from qnnc.problem.bounds import ceiling
+from qnnc.diagnostics import QnncError, counted, quoted
+from qnnc.problem.bounds import ceiling, total
 from qnnc.problem.network import Network, Node, Values
 from qnnc.problem.problem import Problem
 from qnnc.progress import Progress
 from qnnc.simulate.errors import WORK_LIMIT
 from qnnc.simulate.optimum import best_score
 from qnnc.simulate.solutions import find_solutions
+from qnnc.simulate.work import COMPILING_SECONDS
 
 Result = TypeVar("Result")
 
-QUICK_SECONDS, BEST_SCORE_SECONDS = 2, 30
+QUICK_SECONDS = 2
 MOST_TRIAL_THRESHOLDS = 256
 
 
-def no_solution(problem: Problem, executor: Executor | None, progress: Progress) -> QnncError:
+def no_solution(
+    problem: Problem, executor: Executor | None, progress: Progress, seconds: float = COMPILING_SECONDS
+) -> QnncError:
     """The error for a problem that was counted and has no solution: the best score, and the likely cause."""
     goal = problem.goal
     if goal.max_nonzero is not None and goal.max_nonzero < _always_nonzero(problem.network):
@@ -35,17 +38,21 @@ def no_solution(problem: Problem, executor: Executor | None, progress: Progress)
             "give the weights values that include 0, or allow more non-zero ones",
         )
     most = ceiling(problem.rows, goal.metric)
-    # Where the rows alone rule the goal out, the user should not wait to hear it.
-    seconds = QUICK_SECONDS if goal.at_least > most else BEST_SCORE_SECONDS
+    if goal.at_least > most:  # the rows alone rule the goal out, and the user should not wait to hear it
+        seconds = min(seconds, QUICK_SECONDS / 2)
     best = _within_limit(lambda: best_score(problem, executor, progress, seconds))
-    total = len(problem.rows) if goal.metric == "rows" else problem.rows.targets.size
+    out_of = total(problem.rows, goal.metric)
     if best is None:
-        reach = f"the best score is at most {min(most, goal.at_least - 1):,} of {total:,}"
-        way_on = "lower the goal: `qnnc count --best` works longer to find the best score"
+        reach = f"the best score is at most {min(most, goal.at_least - 1):,} of {out_of:,}"
+        way_on = "; or lower the goal: `qnnc count --best` works longer to find the best score"
     else:
-        reach, way_on = f"the best score is {best:,} of {total:,}", f"ask for `{goal.metric} >= {best}`"
+        reach, way_on = (
+            f"the best score is {best:,} of {out_of:,}",
+            f"; or ask for `{goal.metric} >= {best}`" * (best > 0),
+        )
     return NO_SOLUTION.error(
-        f"no weights meet the goal of {goal.at_least:,} {goal.metric}: {reach}", f"{_cause(problem, most)}; or {way_on}"
+        f"no weights meet the goal of {counted(goal.at_least, goal.metric[:-1])}: {reach}",
+        _cause(problem, most) + way_on,
     )
 
 

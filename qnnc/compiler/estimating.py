@@ -10,7 +10,6 @@ from qnnc.circuit.circuit import Circuit, runs
 from qnnc.circuit.cost import Cost, Counts
 from qnnc.circuit.depth import circuit_cost
 from qnnc.circuit.schedule import Schedule
-from qnnc.compiler.assembling import DIFFUSE, MARK
 from qnnc.compiler.compiling import assemble_at, check_options, method_of, open_site
 from qnnc.compiler.errors import NO_SOLUTION
 from qnnc.compiler.forecasting import Forecast
@@ -19,15 +18,14 @@ from qnnc.diagnostics import QnncError, counted, printable
 from qnnc.problem.method import Method
 from qnnc.problem.task import Task
 from qnnc.progress import Progress, silent
-from qnnc.reversible.steps import And
 from qnnc.simulate.errors import WORK_LIMIT
+from qnnc.simulate.work import ESTIMATING_SECONDS, check_work_limit
 from qnnc.synth import choosing
-from qnnc.synth.computation import Computation
 from qnnc.tables import aligned, percent
 
 _HEADINGS = {"qubits": "qubits", "toffolis": "Toffolis", "cx": "CX", "t": "T", "rotations": "rotations"}
 _HEADINGS |= {"erasures": "erasures", "depth": "depth", "t_depth": "T-depth"}
-_SHARED = ("cx", "t", "rotations")
+_SHARED = ("toffolis", "cx", "t", "rotations")
 
 
 @dataclass(frozen=True)
@@ -35,7 +33,6 @@ class Figures(Cost):
     """Of one circuit. Toffolis are counted before lowering, relative-phase ones too; the rest count its text."""
 
     qubits: int
-    toffolis: int
 
 
 @dataclass(frozen=True)
@@ -123,7 +120,9 @@ class Estimate:
             nodes = [node for node in self.nodes if node.stage == stage.stage]
             for share in (stage, *nodes):
                 rows.append(("  " * (share is not stage) + share.label, *cells(share.oracle), *cells(share.search)))
-        titles = ["oracle CX", "T", "rotations"] + ["search CX", "T", "rotations"] * bool(self.search)
+        titles = ["oracle Toffolis", "CX", "T", "rotations"] + ["search Toffolis", "CX", "T", "rotations"] * bool(
+            self.search
+        )
         return aligned([("stage", *titles), *rows])
 
     def _comparison(self) -> str:
@@ -144,35 +143,38 @@ def estimate(
     method: Method | str | None = None,
     frontier: bool = False,
     device: Any = None,
+    work_limit: float = ESTIMATING_SECONDS,
     executor: Executor | None = None,
     progress: Progress = silent,
 ) -> Estimate:
     """The cost of what `compile` would write with the same options.
 
     `frontier` adds the trade of qubits against gates, and `device`, a name or a Qiskit backend, a forecast. Where
-    counting finds no solution or is past its limit, the figures stop at one iteration, and the forecast is of that.
+    counting finds no solution or would pass `work_limit` seconds of one core, the figures stop at one iteration, and
+    the forecast is of that.
     """
+    check_work_limit(work_limit)
     objective, problem, site = check_options(optimize, max_qubits), task.problem, open_site(device)
     try:
-        plan = plan_search(problem, method_of(task, method), executor=executor, progress=progress)
+        plan = plan_search(problem, method_of(task, method), seconds=work_limit, executor=executor, progress=progress)
         notes = plan.notes
     except QnncError as error:
         if (reason := error.diagnostics[0]).code not in (WORK_LIMIT, NO_SOLUTION):
             raise
         plan, notes = None, (f"no figures for the whole search: {reason.message}", reason.suggestion)
     assembler = assemble_at(site, task, objective, max_qubits)
-    computation, oracle = assembler.computation, assembler.oracle()
+    oracle = assembler.oracle()
     search = assembler.search(plan.schedule if plan else Schedule(1))
     outlook = None
     if site:
         outlook = site.forecast_search(assembler.search, problem, plan) if plan else site.forecast(search)
     return Estimate(
         objective,
-        computation.strategy,
+        assembler.computation.strategy,
         problem.network.space,
-        _figures(oracle, computation, 1),
-        _figures(assembler.step(), computation, 1),
-        _figures(search, computation, plan.schedule.iterations) if plan else None,
+        _figures(oracle),
+        _figures(assembler.step()),
+        _figures(search) if plan else None,
         plan,
         *_shares(oracle, search if plan else None, [layer.name for layer in problem.network.layers]),
         notes,
@@ -181,14 +183,8 @@ def estimate(
     )
 
 
-def _figures(circuit: Circuit, computation: Computation, oracles: int) -> Figures:
-    cost = circuit_cost(circuit)
-    # Each Toffoli that marks or reflects is lowered to 4 T gates, but for one CCZ of 7.
-    own = [(run.counts, times) for run, times in runs(circuit.body) if run.stage in (MARK, DIFFUSE)]
-    erased = cost.erasures - sum(counts.erasures * times for counts, times in own)
-    computed = 2 * oracles * sum(isinstance(step, And) for step in computation.steps) - erased
-    toffolis = computed + sum(counts.t // 4 * times for counts, times in own)
-    return Figures(**asdict(cost), qubits=circuit.qubits, toffolis=toffolis)
+def _figures(circuit: Circuit) -> Figures:
+    return Figures(**asdict(circuit_cost(circuit)), qubits=circuit.qubits)
 
 
 def _shares(oracle: Circuit, search: Circuit | None, layers: list[str]) -> tuple[tuple[Share, ...], tuple[Share, ...]]:

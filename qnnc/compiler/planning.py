@@ -13,6 +13,7 @@ from qnnc.problem.method import Grover, Method, describe
 from qnnc.problem.problem import Problem
 from qnnc.progress import Progress, silent
 from qnnc.simulate.errors import WORK_LIMIT
+from qnnc.simulate.work import COMPILING_SECONDS
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -56,12 +57,13 @@ def plan_search(
     method: Method,
     *,
     count: Callable[[Problem], int] | None = None,
+    seconds: float = COMPILING_SECONDS,
     executor: Executor | None = None,
     progress: Progress = silent,
 ) -> Plan:
     """The schedule of `grover`. Solutions are counted only where its options leave no other way.
 
-    `count` replaces the counting, for a caller that has the count or keeps it.
+    `seconds` limits the counting, and `count` replaces it, for a caller that has the count or keeps it.
     """
     grover, space = method if isinstance(method, Grover) else Grover(), problem.network.space
     _check_options(grover, space)
@@ -69,7 +71,7 @@ def plan_search(
         return Plan(fixed_point_schedule(grover.at_least, space), "at_least", space, grover.at_least)
     if grover.iterations is not None:
         return Plan(Schedule(grover.iterations), "given", space, grover.solutions)
-    solutions = grover.solutions or _counted(problem, count, executor, progress)
+    solutions = grover.solutions or _counted(problem, count, seconds, executor, progress)
     schedule = exact_schedule(solutions, space) if grover.exact else Schedule(optimal_iterations(solutions, space))
     source: Literal["solutions", "counted"] = "solutions" if grover.solutions else "counted"
     return Plan(schedule, source, space, solutions, None if grover is method else method)
@@ -85,18 +87,23 @@ def _check_options(grover: Grover, space: int) -> None:
 
 
 def _counted(
-    problem: Problem, count: Callable[[Problem], int] | None, executor: Executor | None, progress: Progress
+    problem: Problem,
+    count: Callable[[Problem], int] | None,
+    seconds: float,
+    executor: Executor | None,
+    progress: Progress,
 ) -> int:
     # Imported here, so that a plan that does not count does not load the simulator.
     from qnnc.compiler.diagnosing import no_solution
     from qnnc.simulate.solutions import find_solutions
 
     try:
-        solutions = count(problem) if count else find_solutions(problem, executor=executor, progress=progress).count
+        solutions = count(problem) if count else find_solutions(problem, executor, progress, seconds).count
     except QnncError as error:
         if error.diagnostics[0].code == WORK_LIMIT:
-            raise QnncError(replace(error.diagnostics[0], suggestion=WAYS_ON)) from error
+            ways = f"{WAYS_ON}; `compile`, `estimate` and `count` wait longer with --work-limit"
+            raise QnncError(replace(error.diagnostics[0], suggestion=ways)) from error
         raise
     if not solutions:
-        raise no_solution(problem, executor, progress)
+        raise no_solution(problem, executor, progress, seconds)
     return solutions

@@ -71,7 +71,7 @@ def _add(built: Any, part: Part, instructions: _Instructions) -> None:
                     append(instruction)
             else:
                 append(instructions[gate])
-    elif isinstance(part, Block) or part.variant:
+    elif isinstance(part, Block) or part.variant or part.times == 1:
         for inner in part.parts if isinstance(part, Block) else part.passes():
             _add(built, inner, instructions)
     else:

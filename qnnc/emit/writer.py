@@ -1,4 +1,4 @@
-"""A circuit as OpenQASM text, in pieces, so that no more than one iteration is held in memory."""
+"""A circuit as OpenQASM text, in pieces, so that little of it is in memory at once."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ MOST_CALLS = 64
 LOOP_FROM = 1_000_000
 # pytket orders registers by name, and the result must stay first.
 RESULT, ERASED = "c_result", "c_scratch"
+_MOST_GATES_HELD = 100_000  # the text of a longer block is made anew for each pass
 _INDENT = "  "
 
 
@@ -169,9 +170,6 @@ class _Writer:
             yield "".join(map(lines.__getitem__, part.gates))
         elif isinstance(part, Block):
             yield from [self._call(part, lines)] if self._is_gate(part) else self._in_order(part.parts, lines)
-        elif part.variant:
-            for block in part.passes():
-                yield from self._statements(block, lines)
         elif self._is_doubled(part):
             powers = (1 << power for power in reversed(range(part.times.bit_length())))
             yield from (self._call(part.block, lines, power) for power in powers if part.times & power)
@@ -179,6 +177,9 @@ class _Writer:
             yield f"for int qn_pass in [1:{part.times}] {{\n"
             yield from self._statements(part.block, _Lines(self.form, lines.names, _INDENT))
             yield "}\n"
+        elif part.variant or part.block.counts.gates > _MOST_GATES_HELD:
+            for block in part.passes():
+                yield from self._statements(block, lines)
         else:
             yield from repeat("".join(self._statements(part.block, lines)), part.times)
 

@@ -36,7 +36,8 @@ def prove_best(counter: SolutionCounter) -> int | None:
     ceiling, left, annealed = counter.ceiling, counter.limit, False
     while reached < ceiling:
         # As low a goal as is cheap: a low goal settles more, and a high one prunes more.
-        goal, affordable = reached + 1, max(CHEAP, 2 * counter.plan(ceiling).work)
+        affordable = max(CHEAP, 2 * counter.plan(ceiling).work)
+        goal = reached + 1 if affordable <= 4 * left else ceiling
         while counter.plan(goal).work > affordable:
             goal = (goal + ceiling + 1) // 2
         work = counter.plan(goal).work

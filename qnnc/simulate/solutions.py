@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from concurrent.futures import Executor
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 
@@ -17,6 +18,7 @@ from qnnc.progress import Progress, silent
 from qnnc.simulate.arrays import Array
 from qnnc.simulate.factored.planning import Tables
 from qnnc.simulate.factored.rules import TooWideError, scored_rows
+from qnnc.simulate.factored.separable import is_separable, plan_by_output
 from qnnc.simulate.lanes.planning import least_lanes_work, plan_lanes
 from qnnc.simulate.vectors import as_weights, meeting, uniform
 from qnnc.simulate.work import COUNTING_SECONDS, OVERRUN, SECOND, Count, Meter, Plan, past_limit
@@ -100,12 +102,20 @@ class SolutionCounter:
             return _evident(problem, 0)
         if meeting and goal.max_nonzero is None and goal.at_least <= (-goal.penalty.amount if goal.penalty else 0):
             return _evident(problem, network.space)
-        factored = self._tables.plan(goal.at_least, meeting, self.limit) if self._tables else Plan(math.inf, None)
+        factored = self._by_behaviours(problem, meeting)
         if factored.work <= SECOND:
             return factored
         least = least_lanes_work(problem)
         lanes = plan_lanes(problem, meeting) if least < min(factored.work, self.limit) else Plan(least, None)
         return min(factored, lanes, key=lambda plan: plan.work)
+
+    def _by_behaviours(self, problem: Problem, meeting: bool) -> Plan:
+        with suppress(TooWideError):
+            if is_separable(problem):
+                return plan_by_output(problem, meeting)
+            if self._tables:
+                return self._tables.plan(problem.goal.at_least, meeting, self.limit)
+        return Plan(math.inf, None)
 
     def _count(self, at_least: int, meeting: bool) -> Count:
         work, count = self.plan(at_least, meeting)

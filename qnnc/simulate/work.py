@@ -21,6 +21,8 @@ from qnnc.simulate.errors import WORK_LIMIT
 
 SECOND = 1e9
 COUNTING_SECONDS = 120
+# A count that only sets the iterations is worth less of a wait.
+COMPILING_SECONDS, ESTIMATING_SECONDS = 30, 3
 VERIFYING_SECONDS = 400  # past it, verifying samples
 AGES = 1e9 * SECOND  # an estimate need go no further
 SHARD_WORK = SECOND / 10

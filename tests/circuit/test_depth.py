@@ -18,7 +18,7 @@ def random_run(rng, length):
 
 def test_an_erasure_is_four_statements_and_one_conditional_cz():
     gates = [("t", (2,), 0.0), ("erase", (0, 1, 2), 0.0), ("t", (0,), 0.0), ("p", (3,), 0.1)]
-    assert cost_of(gates) == Cost(gates=7, cx=1, t=2, rotations=1, erasures=1, depth=5, t_depth=2)
+    assert cost_of(gates) == Cost(gates=7, cx=1, t=2, rotations=1, erasures=1, toffolis=0, depth=5, t_depth=2)
 
 
 @pytest.mark.parametrize("seed", range(150))

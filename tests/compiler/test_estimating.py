@@ -43,7 +43,9 @@ def test_figures_equal_a_count_of_the_text(optimize, method):
 def test_stages_add_up_and_nodes_lie_within_them():
     found = qnnc.estimate(example("xor"))
     for circuit in ("oracle", "search"):
-        assert sum(getattr(stage, circuit).cx for stage in found.stages) == getattr(found, circuit).cx
+        for key in ("cx", "toffolis"):
+            shares = [getattr(getattr(stage, circuit), key) for stage in found.stages]
+            assert sum(shares) == getattr(getattr(found, circuit), key) > 0
     hidden = next(stage for stage in found.stages if stage.stage == "hidden")
     nodes = [node for node in found.nodes if node.stage == "hidden"]
     assert [node.node for node in nodes] == [0, 1] and sum(node.oracle.cx for node in nodes) <= hidden.oracle.cx
@@ -56,6 +58,17 @@ def test_a_toffoli_is_four_t_gates_where_qubits_are_free():
         assert 0 < 4 * figures.toffolis <= figures.t <= 4 * figures.toffolis + 3 * 2 * 6
 
 
+def test_the_preparation_adds_no_toffolis_to_the_diffuser():
+    def diffuser(values):
+        found = qnnc.estimate(
+            task_of("1 -> 1", f"layer out = dense(1, weights = {values})"), method="grover(iterations = 1)"
+        )
+        return next(stage.search for stage in found.stages if stage.stage == "(diffuse)")
+
+    seven, eight = diffuser("levels(0, 1, 2, 3, 4, 5, 6)"), diffuser("uint[3]")
+    assert seven.t > eight.t and seven.toffolis == eight.toffolis
+
+
 def test_a_long_search_is_not_unrolled():
     found = qnnc.estimate(example("lenses"), method="grover(iterations = 1000000000000)")
     assert found.search.cx == found.iteration.cx * 10**12
@@ -65,6 +78,14 @@ def test_a_long_search_is_not_unrolled():
 def test_without_a_solution_the_oracle_is_still_priced():
     found = qnnc.estimate(task_of(XOR, "layer out = dense(1, weights = int[2])"))
     assert found.search is None and found.oracle.cx and "no weights meet the goal" in str(found)
+
+
+def test_a_long_count_is_not_waited_for():
+    task = example("lenses")
+    found = qnnc.estimate(task, work_limit=1e-6)
+    assert found.search is None and found.oracle.cx and "--work-limit" in str(found)
+    with pytest.raises(qnnc.QnncError, match="past the limit of 1e-06 seconds"):
+        qnnc.compile(task, work_limit=1e-6)
 
 
 def test_the_command(capsys):

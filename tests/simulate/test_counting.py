@@ -3,6 +3,7 @@
 import math
 from collections import Counter as Tally
 from dataclasses import replace
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from qnnc.progress import silent
 from qnnc.simulate import behaviours
 from qnnc.simulate.factored import tree
 from qnnc.simulate.factored.planning import Tables
+from qnnc.simulate.factored.separable import plan_by_output
 from qnnc.simulate.lanes.netlist import Netlist
 from qnnc.simulate.lanes.reference import reference
 from qnnc.simulate.lanes.sweeping import Sweeps
@@ -116,6 +118,32 @@ def test_counts_past_64_bits_are_exact():
     # With all inputs 0 a node fires on a negative threshold, which half of its vectors have.
     problem = Problem(dense(6, (5,), TWO_BITS), rows([[0] * 6], [[1] * 5]), Goal("outputs", 4))
     assert find_solutions(problem).count == 4**35 * 6 // 32
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_one_layer_is_counted_output_by_output(seed):
+    rng = np.random.default_rng(seed)
+    data = rows(rng.integers(-2, 3, (3, 1)).tolist(), rng.integers(2, size=(3, 3)).tolist())
+    goal = Goal("rows", 3) if seed % 4 == 0 else Goal("outputs", 1 + seed % 9, Fraction(seed % 3, 2))
+    problem = Problem(dense(1, (3,), (-1, 0, 1), (-1, 0)), data, goal)
+    met = meeting(problem, every_vector(problem))
+    for wanted in (True, False):
+        count = plan_by_output(problem, wanted).run()
+        assert count.total == (met == wanted).sum()
+        if count.total:
+            seen = Tally(map(bytes, count.draw(rng, 40 * count.total)))
+            assert set(seen) == set(map(bytes, every_vector(problem)[met == wanted]))
+            assert 15 < min(seen.values()) <= max(seen.values()) < 75
+
+
+def test_many_outputs_are_within_reach():
+    inputs, wanted = np.random.default_rng(0).integers(2, size=(12, 7)).tolist(), range(-2, 2)
+    one, many = (
+        find_solutions(Problem(dense(7, (n,), wanted), rows(inputs, [[x[0]] * n for x in inputs]), Goal("rows", 12)))
+        for n in (1, 200)
+    )
+    assert many.count == one.count**200 > 1
+    assert meets_goal(many.problem, many.draw(np.random.default_rng(0), 3)).all()
 
 
 def test_rare_misses_are_drawn_without_trying():

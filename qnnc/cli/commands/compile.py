@@ -11,7 +11,7 @@ from qnnc.cli.circuit_options import add_device_argument, add_shape_arguments
 from qnnc.cli.notes import show_notes
 from qnnc.cli.options import add_method_argument, add_program_arguments, load_task
 from qnnc.cli.start_options import add_start_arguments
-from qnnc.cli.work_options import add_scheduler_argument
+from qnnc.cli.work_options import add_scheduler_argument, add_work_limit_argument
 from qnnc.compiler.compiled import EMITS, Compiled
 from qnnc.compiler.compiling import Trained, compile
 from qnnc.diagnostics import printable
@@ -22,6 +22,7 @@ from qnnc.ir.lowering import lower
 from qnnc.problem.task import Task
 from qnnc.progress import on_stderr
 from qnnc.simulate.shards import open_executor
+from qnnc.simulate.work import COMPILING_SECONDS
 
 STDOUT = "-"
 
@@ -40,6 +41,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--precision", type=int, metavar="BITS", help="the counting qubits of --emit counting")
     add_start_arguments(parser)
     add_device_argument(parser)
+    add_work_limit_argument(parser, COMPILING_SECONDS, "refuse to count")
     add_scheduler_argument(parser)
 
 
@@ -79,9 +81,8 @@ def _started(task: Task, arguments: Namespace) -> tuple[Task, Trained | None]:
 
 
 def _compile(task: Task, start: Trained | None, arguments: Namespace) -> Compiled:
-    options = {
-        name: getattr(arguments, name) for name in ("optimize", "max_qubits", "controlled", "precision", "device")
-    }
+    names = "optimize", "max_qubits", "controlled", "precision", "device", "work_limit"
+    options = {name: getattr(arguments, name) for name in names}
     with open_executor(arguments.scheduler) as executor, on_stderr() as progress:
         return compile(task, emit=arguments.emit, start=start, executor=executor, progress=progress, **options)
 
