@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter, defaultdict
 
 from qnnc.ir.builder import Builder
@@ -15,7 +16,7 @@ from qnnc.problem.problem import Problem
 
 ORACLE_SIZE = Limit(
     1_000_000,
-    "distinct rows times weights and weight qubits in an oracle",
+    "terms in an oracle (for each distinct row: the weights, and the weight qubits times the octal digits of an input)",
     "round the inputs with unit(..., bits = b), use fewer rows, or search a smaller network",
 )
 
@@ -94,9 +95,15 @@ def _gains(builder: Builder, layout: Layout, problem: Problem) -> tuple[list[Alt
 
 
 def _distinct_rows(problem: Problem, layout: Layout) -> dict[tuple[int, ...], Counter[tuple[bool, ...]]]:
-    row_size = len(layout.registers) + layout.qubits
+    rows = problem.rows
+    largest = (
+        math.lcm(*rows.scales)
+        * max(1, int(rows.inputs.max(initial=0)), -int(rows.inputs.min(initial=0)))
+        // min(rows.scales, default=1)
+    )
+    row_size = len(layout.registers) + layout.qubits * -(-largest.bit_length() // 3)
     distinct: dict[tuple[int, ...], Counter[tuple[bool, ...]]] = defaultdict(Counter)
-    for row, targets in zip(problem.rows.inputs, problem.rows.targets, strict=True):
+    for row, targets in zip(rows.inputs, rows.targets, strict=True):
         distinct[tuple(row.tolist())][tuple(targets.tolist())] += 1
         ORACLE_SIZE.check(len(distinct) * row_size)
     return distinct

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from qnnc.ir.inequality import Inequality
 
 MAX_BITS = 16  # the two functions are compared on every value of the one node's bits
-_SCALES, _LARGEST_TOTAL = 72, 2000
+_SCALES, _LARGEST_TOTALS = 72, (2000, 60_000, 1_800_000)
 _NEAREST = 80  # points on each side of the edge that guide the search
 _NUDGES, _TRIES = 10, 12
 _SHARPNESS = 1.0
@@ -31,27 +31,37 @@ def shrunk(form: Inequality) -> tuple[Inequality, Inequality]:
         (points[:, np.newaxis] >> np.arange(len(form.weights)) & 1).astype(float)
         for points in (order[max(0, edge - _NEAREST) : edge], order[edge : edge + _NEAREST])
     )
-    totals = np.geomspace(min(total, _LARGEST_TOTAL) / 32 + 1, min(total, _LARGEST_TOTAL), _SCALES)
-    weights = np.rint(totals[:, np.newaxis] * np.array([weight / total for weight in form.weights]))
-    found = []
+
+    def cheapest(candidates: NDArray[np.int64], costs: NDArray[np.int64]) -> Inequality | None:
+        for candidate in candidates[np.argsort(costs, kind="stable")[:_TRIES], :-1].tolist():
+            trial = _sums(candidate, np.int32)
+            if (bound := int(trial[holds].min())) > trial[~holds].max():
+                bits = tuple(bit for weight, bit in zip(candidate, form.bits, strict=True) if weight)
+                return Inequality(tuple(filter(None, candidate)), bits, bound, 0, sum(candidate))
+        return None
+
+    for largest in _LARGEST_TOTALS:
+        candidates = _candidates([weight / total for weight in form.weights], min(total, largest), below, above)
+        if total <= largest:
+            candidates = np.vstack([candidates, [*form.weights, form.bound]])
+        by_turns, by_adders = (cheapest(candidates, costs) for costs in _rough_costs(candidates))
+        if by_turns or total <= largest:
+            return by_turns or form, by_adders or by_turns or form
+    return form, form
+
+
+def _candidates(
+    shares: list[float], largest: int, below: NDArray[np.float64], above: NDArray[np.float64]
+) -> NDArray[np.int64]:
+    """Weights, and last a bound, that part the points `below` from those `above`."""
+    weights, found = np.rint(np.geomspace(largest / 32 + 1, largest, _SCALES)[:, np.newaxis] * shares), []
     for _ in range(_NUDGES):
         lows, highs = weights @ below.T, weights @ above.T
         highest, lowest = lows.max(axis=1, keepdims=True), highs.min(axis=1, keepdims=True)
         parted = (lowest > highest)[:, 0]
         found.append(np.hstack([weights, lowest])[parted])
         weights = _nudged(weights, _shares(lows - highest) @ below, _shares(lowest - highs) @ above)[~parted]
-    candidates = np.vstack([*found, [*form.weights, form.bound]] if total <= _LARGEST_TOTAL else found).astype(np.int64)
-
-    def cheapest(costs: NDArray[np.int64]) -> Inequality:
-        for candidate in candidates[np.argsort(costs, kind="stable")[:_TRIES], :-1].tolist():
-            trial = _sums(candidate, np.int32)
-            if (bound := int(trial[holds].min())) > trial[~holds].max():
-                bits = tuple(bit for weight, bit in zip(candidate, form.bits, strict=True) if weight)
-                return Inequality(tuple(filter(None, candidate)), bits, bound, 0, sum(candidate))
-        return form
-
-    by_turns, by_adders = _rough_costs(candidates)
-    return cheapest(by_turns), cheapest(by_adders)
+    return np.vstack(found).astype(np.int64)
 
 
 def _sums(weights: Any, kind: type) -> NDArray[Any]:

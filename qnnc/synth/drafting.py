@@ -95,7 +95,7 @@ class _Draft:
                 continue
             if recipe.sums == "chained" and family in outline.self_contained:
                 start, provided = chained(self._toolkit.nodes, outline.thresholds, family)
-            elif recipe.sums == "shared" and family.has_small_factors and len(family.rows) > 1:
+            elif recipe.sums == "shared" and family.has_close_rows:
                 start, provided = self._toolkit.sharer.share(family, self._names)
             else:
                 continue

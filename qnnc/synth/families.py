@@ -9,9 +9,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from qnnc.ir.graph import Graph, Threshold, Unit, Word
+import numpy as np
 
-_LARGEST_FACTOR = 255  # past it, rows differ by too many digits for one to start from another
+from qnnc.ir.graph import Graph, Threshold, Unit, Word
+from qnnc.synth.tours import digit_counts
+
+_LARGEST_FACTOR = 255
+_SAMPLED_ROWS, _FURTHEST = 8, 16  # signed digits between a row and its nearest
 
 
 class Row(NamedTuple):
@@ -65,9 +69,15 @@ class Family:
             self.unit, self.words, {signal: row for signal, row in self.rows.items() if signal not in signals}
         )
 
-    @property
-    def has_small_factors(self) -> bool:
-        return all(abs(factor) <= _LARGEST_FACTOR for row in self.rows.values() for factor in row.factors)
+    @cached_property
+    def has_close_rows(self) -> bool:
+        """Whether one row's sum can usefully start from another's."""
+        if len(self.rows) < 2 or any(abs(each) > _LARGEST_FACTOR for row in self.rows.values() for each in row.factors):
+            return False
+        factors = np.array([row.factors for row in self.rows.values()])
+        sample = range(0, len(factors), 1 + len(factors) // _SAMPLED_ROWS)
+        nearest = [np.partition(digit_counts(factors - factors[index]).sum(axis=1), 1)[1] for index in sample]
+        return bool(np.median(nearest) <= _FURTHEST)
 
 
 def families(graph: Graph) -> list[Family]:

@@ -85,7 +85,7 @@ class Outline:
             units = Counter(self.thresholds[signal].unit for signal in group.nodes if signal in self.thresholds)
             barred.update(unit for unit, times in units.items() if times > 1)
         return [
-            family.halved() for family in self.self_contained if family.unit not in barred and family.has_small_factors
+            family.halved() for family in self.self_contained if family.unit not in barred and family.has_close_rows
         ]
 
     @cached_property

@@ -37,8 +37,10 @@ class Recipe(NamedTuple):
 
 def likely_recipes(outline: Outline) -> list[Recipe]:
     """The few that hold the knee of a large unitary frontier."""
-    first = Recipe("chained", len(outline.walkable))
-    return [first._replace(lookup="polynomials in place") if outline.has_tables else first]
+    lookup: Lookup | None = "polynomials in place" if outline.has_tables else None
+    if outline.walkable:
+        return [Recipe("chained", len(outline.walkable), lookup=lookup)]
+    return [Recipe("chained", lookup=lookup), Recipe(lookup=lookup)]
 
 
 def all_recipes(outline: Outline, objective: Objective) -> list[Recipe]:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 _BLOCK = 400  # tours are made block by block, so that time grows with the rows and no faster
+_AT_ONCE = 1 << 18
 _LONGEST_MOVED = 5
 
 
@@ -16,6 +17,8 @@ def digit_counts(numbers: NDArray[np.int64]) -> NDArray[np.int64]:
 
 def distances(first: NDArray[np.int64], second: NDArray[np.int64]) -> NDArray[np.int64]:
     """From each of the first vectors to each of the second. An adder that starts at a higher bit is shorter."""
+    if len(first) > 1 and len(first) * second.size > _AT_ONCE:
+        return np.vstack([distances(half, second) for half in np.array_split(first, 2)])
     gaps = np.abs(first[:, np.newaxis] - second)
     return np.asarray(
         (7 * digit_counts(gaps) - np.minimum(np.bitwise_count((gaps & -gaps) - 1), 3) * (gaps > 0)).sum(axis=2),
