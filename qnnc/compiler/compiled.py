@@ -16,9 +16,9 @@ from qnnc.compiler.planning import Plan
 from qnnc.compiler.report_file import REPORT_VERSION, task_to_json, weights_to_json
 from qnnc.diagnostics import counted
 from qnnc.emit.formats import format_named
+from qnnc.emit.to_openqasm import to_openqasm
 from qnnc.emit.to_qiskit import to_qiskit
 from qnnc.emit.writer import RESULT, write
-from qnnc.extras import require
 from qnnc.ir.graph import Graph
 from qnnc.ir.layout import Layout
 from qnnc.ir.lowering import lower, lower_score
@@ -114,7 +114,7 @@ class Compiled:
 
     def to_openqasm(self, flat: bool = False) -> Any:
         """The `openqasm3.ast.Program` of the `qasm3` text."""
-        return require("openqasm3", "openqasm").parse(self.qasm("qasm3", flat))
+        return to_openqasm(self.pieces("qasm3", flat))
 
     def to_networkx(self) -> Any:
         """The IR as a `networkx.DiGraph`."""
