@@ -7,6 +7,7 @@ import argparse
 import json
 import pickle
 import resource
+import signal
 import tempfile
 from functools import cached_property
 from pathlib import Path
@@ -31,7 +32,7 @@ class Family(NamedTuple):
 
 FAMILIES = {
     "table": Family((100, 20_000, 200_000), 8, 3, "int[3]", "piecewise(epochs = 10)"),
-    "wide": Family((10, 60, 600), 6, 3, "int[3]", "piecewise(epochs = 1000, improve = true)"),  # 75 weight qubits
+    "wide": Family((10, 40, 400), 6, 3, "int[3]", "piecewise(epochs = 1000, improve = true)"),  # 75 weight qubits
     "narrow": Family((10, 100, 1000), 3, 2, "int[2]", "grover"),  # 22 weight qubits
 }
 PROGRAM = """
@@ -43,7 +44,7 @@ ONCE = "grover(iterations=1)"
 
 COMMANDS = [
     ("narrow", "--help"),
-    ("narrow", "lsp --help"),
+    ("narrow", "lsp"),  # starts, and meets the end of its input
     ("table", "init data.csv -o -"),
     ("table", "check net.qnn"),
     ("narrow", "compile net.qnn"),
@@ -76,7 +77,7 @@ CALLS = [
     ("wide", "compiled.qasm()"),
     ("wide", "sum(map(len, compiled.pieces('braket')))"),
     ("wide", "compiled.to_qiskit()"),
-    ("wide", "qnnc.compile(task, emit='diffuser').to_openqasm()"),
+    ("narrow", "compiled.to_openqasm()"),
     ("wide", "compiled.to_networkx()"),
     ("wide", "compiled.cost"),
     ("wide", "compiled.report(), compiled.report_text()"),
@@ -146,26 +147,29 @@ def write_inputs(root, family):
         Inputs(root, family, rows).write()
 
 
-def print_calls(root, family, source):
+def print_calls(root, family, source, cap):
     """The sizes rise, so the peak so far is that of the latest."""
     code, sizes = compile(source, "<call>", "eval"), FAMILIES[family].rows
     for rows in (sizes[0], *sizes):
         inputs = Inputs(root, family, rows)
         names = {name: getattr(inputs, name) for name in code.co_names if name in dir(inputs)}
+        signal.alarm(int(cap))
         wall, cpu, _ = call(eval, code, {"qnnc": qnnc, **names})
+        signal.alarm(0)
         print(wall, cpu, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024, flush=True)
 
 
-def apart(function, *arguments, cap=None):
+def apart(function, *arguments):
     """In a process of its own, since a child's peak memory starts from its parent's."""
     source = f"import everything, sys; everything.{function.__name__}(*sys.argv[1:])"
-    return python("-c", source, *arguments, cap=cap, folder=Path(__file__).parent)
+    return python("-c", source, *arguments, folder=Path(__file__).parent)
 
 
 def time_call(root, family, source, cap):
-    """(wall, CPU, megabytes) for each size that ended, and why the next did not."""
-    timing = apart(print_calls, root, family, source, cap=cap)
-    return [tuple(map(float, line.split())) for line in timing.output.splitlines()[1:]], timing.status
+    """(wall, CPU, megabytes) for each size that ended, and the exit status: None at the cap."""
+    timing = apart(print_calls, root, family, source, cap)
+    found = [tuple(map(float, line.split())) for line in timing.output.splitlines()[1:]]
+    return found, None if timing.status == -signal.SIGALRM else timing.status
 
 
 def time_command(root, family, words, cap):
@@ -194,7 +198,7 @@ def table(root, entries, cap):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="TEXT", help="only the entries that hold one of these texts")
-    parser.add_argument("--cap", type=float, default=30, help="stop each process after so many seconds")
+    parser.add_argument("--cap", type=int, default=20, help="stop each command or call after so many seconds")
     arguments = parser.parse_args()
     entries = [(f"qnnc {words}", family, words, time_command) for family, words in COMMANDS]
     entries += [(source, family, source, time_call) for family, source in CALLS]

@@ -1,12 +1,12 @@
 """Time whole processes as an installed copy would run, and print Markdown tables."""
 
 import os
-import subprocess
 import sys
 import tempfile
 import threading
 import time
 from functools import cache
+from subprocess import DEVNULL, PIPE, Popen
 from typing import NamedTuple
 
 
@@ -27,9 +27,7 @@ def python(*words, cap=None, folder=None):
     """One Python process. It keeps its bytecode, as pip does, so the first to import a module is a warm-up."""
     environment = {"PYTHONPYCACHEPREFIX": _bytecode().name, **os.environ, "PYTHONDONTWRITEBYTECODE": ""}
     line, start = [sys.executable, *map(str, words)], time.perf_counter()
-    with subprocess.Popen(
-        line, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True, env=environment, cwd=folder
-    ) as process:
+    with Popen(line, stdin=DEVNULL, stdout=PIPE, stderr=DEVNULL, text=True, env=environment, cwd=folder) as process:
         stopper = threading.Timer(cap, process.kill)
         stopper.start()
         try:

@@ -75,7 +75,7 @@ class Jobs:
         self._asked[key] += 1
         if recorded:
             identity, job = recorded[0], None
-            self._say(f"collecting job {identity}, on record in {self.path}: {order}; nothing is sent")
+            self.say(f"collecting job {identity}, on record in {self.path}: {order}; nothing is sent")
         else:
             identity, job = self._send(order, key, send)
         again = f"the same command collects it again; to send a new job, remove its line from {self.path}"
@@ -85,7 +85,7 @@ class Jobs:
     def _send(self, order: Order, key: str, send: Callable[[], tuple[str, Any]]) -> tuple[str, Any]:
         check_outputs([self.path])
         if self.sent < self.most:
-            self._say(f"sending {order}; that makes {self.sent + 1} of at most {self.most}")
+            self.say(f"sending {order}; that makes {self.sent + 1} of at most {self.most}")
         elif not (self.confirm and self.confirm(str(order))):
             raise NOT_APPROVED.error(
                 f"{'the next step' if self.sent else 'this'} needs {order}, which may cost money; it was not sent",
@@ -96,7 +96,7 @@ class Jobs:
         self.sent += 1
         when = datetime.now(UTC).isoformat(timespec="seconds")
         self._record({"id": identity, "device": order.device, "shots": order.shots, "sent": when, "circuit": key})
-        self._say(f"job {identity} is on record in {self.path}; if this run stops, the same command collects it")
+        self.say(f"job {identity} is on record in {self.path}; if this run stops, the same command collects it")
         return identity, job
 
     def _record(self, entry: dict[str, Any]) -> None:
@@ -124,6 +124,6 @@ class Jobs:
                 ) from fault
         return found
 
-    def _say(self, text: str) -> None:
+    def say(self, text: str) -> None:
         if self.tell:
             self.tell(text)

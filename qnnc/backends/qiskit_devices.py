@@ -61,6 +61,8 @@ class QiskitBackend(CircuitBackend):
             order = self._order(circuit, built, shots)
             counts = self.jobs.run(order, lambda: self._send(built, shots, seed), self._find, self._counts)
         else:
+            if self.noisy and (order := self._order(circuit, built, shots)).noise:
+                self.jobs.say(f"simulating {order}: `qnnc estimate --device` finds the best number of iterations")
             with devices.vendor_errors(JOB_FAILED, f"{self.name} did not run the circuit"):
                 counts = self._counts(self._send(built, shots, seed)[1])
         return shots_of("qiskit", counts, circuit, rng)

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import replace
 from fractions import Fraction
-from typing import TypeVar
 
 from qnnc.compiler.errors import NO_SOLUTION
 from qnnc.diagnostics import QnncError, counted, quoted
@@ -15,12 +13,9 @@ from qnnc.problem.bounds import ceiling, total
 from qnnc.problem.network import Network, Node, Values
 from qnnc.problem.problem import Problem
 from qnnc.progress import Progress
-from qnnc.simulate.errors import WORK_LIMIT
 from qnnc.simulate.optimum import best_score
 from qnnc.simulate.solutions import find_solutions
-from qnnc.simulate.work import COMPILING_SECONDS
-
-Result = TypeVar("Result")
+from qnnc.simulate.work import COMPILING_SECONDS, within_limit
 
 QUICK_SECONDS = 2
 MOST_TRIAL_THRESHOLDS = 256
@@ -40,7 +35,7 @@ def no_solution(
     most = ceiling(problem.rows, goal.metric)
     if goal.at_least > most:  # the rows alone rule the goal out, and the user should not wait to hear it
         seconds = min(seconds, QUICK_SECONDS / 2)
-    best = _within_limit(lambda: best_score(problem, executor, progress, seconds))
+    best = within_limit(lambda: best_score(problem, executor, progress, seconds))
     out_of = total(problem.rows, goal.metric)
     if best is None:
         reach = f"the best score is at most {min(most, goal.at_least - 1):,} of {out_of:,}"
@@ -84,16 +79,7 @@ def _always_nonzero(network: Network) -> int:
 
 def count_if_quick(problem: Problem) -> int | None:
     """The number of solutions, for a remark that is not worth a wait."""
-    return _within_limit(lambda: find_solutions(problem, seconds=QUICK_SECONDS).count)
-
-
-def _within_limit(work: Callable[[], Result]) -> Result | None:
-    try:
-        return work()
-    except QnncError as error:
-        if error.diagnostics[0].code != WORK_LIMIT:
-            raise
-        return None
+    return within_limit(lambda: find_solutions(problem, seconds=QUICK_SECONDS).count)
 
 
 def _with_wide_thresholds(problem: Problem, depth: int) -> Network:

@@ -7,13 +7,11 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
 from qnnc.circuit.schedule import Schedule, exact_schedule, fixed_point_schedule, optimal_iterations, success
-from qnnc.diagnostics import QnncError
 from qnnc.errors import BAD_OPTION
 from qnnc.problem.method import Grover, Method, describe
 from qnnc.problem.problem import Problem
 from qnnc.progress import Progress, silent
-from qnnc.simulate.errors import WORK_LIMIT
-from qnnc.simulate.work import COMPILING_SECONDS
+from qnnc.simulate.work import COMPILING_SECONDS, ways_past_limit
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -97,13 +95,8 @@ def _counted(
     from qnnc.compiler.diagnosing import no_solution
     from qnnc.simulate.solutions import find_solutions
 
-    try:
+    with ways_past_limit(f"{WAYS_ON}; `compile`, `estimate` and `count` wait longer with --work-limit"):
         solutions = count(problem) if count else find_solutions(problem, executor, progress, seconds).count
-    except QnncError as error:
-        if error.diagnostics[0].code == WORK_LIMIT:
-            ways = f"{WAYS_ON}; `compile`, `estimate` and `count` wait longer with --work-limit"
-            raise QnncError(replace(error.diagnostics[0], suggestion=ways)) from error
-        raise
     if not solutions:
         raise no_solution(problem, executor, progress, seconds)
     return solutions

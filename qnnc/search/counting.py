@@ -15,17 +15,16 @@ from qnnc.backends.choosing import choose_backend
 from qnnc.backends.exact import ExactBackend
 from qnnc.circuit.schedule import Schedule, optimal_iterations, success
 from qnnc.compiler.planning import WAYS_ON
-from qnnc.diagnostics import QnncError, did_you_mean, quoted
+from qnnc.diagnostics import did_you_mean, quoted
 from qnnc.errors import BAD_OPTION
 from qnnc.limits import Limit
 from qnnc.problem.bounds import total
 from qnnc.problem.problem import Problem
 from qnnc.problem.task import Task
 from qnnc.progress import Progress, silent
-from qnnc.simulate.errors import WORK_LIMIT
 from qnnc.simulate.optimum import prove_best
 from qnnc.simulate.solutions import SolutionCounter
-from qnnc.simulate.work import COUNTING_SECONDS, check_work_limit
+from qnnc.simulate.work import COUNTING_SECONDS, check_work_limit, ways_past_limit
 from qnnc.tables import Displayed, Table, percent
 
 METHODS = ("classical", "quantum")
@@ -124,7 +123,8 @@ def count(
         raise BAD_OPTION.error("--precision, --shots and --backend are for quantum counting", "add --method quantum")
     problem = task.problem
     counter = SolutionCounter(problem, executor, progress, work_limit)
-    try:
+    ways_on = f"raise --work-limit, perhaps with a cluster at --scheduler; or, in compile and run, {WAYS_ON}"
+    with ways_past_limit(ways_on):
         if method == "classical":
             solutions = counter.solutions(problem.goal.at_least)
             result = CountResult(solutions.space, solutions.count, solutions.hits.way)
@@ -132,11 +132,6 @@ def count(
             chosen = ExactBackend(executor, progress, work_limit) if backend == "exact" else choose_backend(backend)
             result = _estimate(problem, cast(CountingBackend, chosen), precision, shots, seed)
         return replace(result, best=_best(counter)) if best else result
-    except QnncError as error:
-        if error.diagnostics[0].code != WORK_LIMIT:
-            raise
-        ways_on = f"raise --work-limit, perhaps with a cluster at --scheduler; or, in compile and run, {WAYS_ON}"
-        raise QnncError(replace(error.diagnostics[0], suggestion=ways_on)) from error
 
 
 def _best(counter: SolutionCounter) -> BestScore:

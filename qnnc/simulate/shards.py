@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import TypeVar
 
 from qnnc.diagnostics import quoted
@@ -20,6 +21,33 @@ Result = TypeVar("Result")
 # How many shards wait on an executor at once: enough for a large cluster, and no burden to its scheduler.
 IN_FLIGHT = 1024
 SECONDS_TO_CONNECT = 5
+
+
+class _OneBlasThread:
+    """Shards fill the cores, so threads inside a matrix product would only contend with them.
+
+    The setting is the whole process's. So the first caller makes it, and the last to leave restores it.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._callers, self._setting = threading.Lock(), 0, ExitStack()
+
+    def __enter__(self) -> None:
+        from threadpoolctl import threadpool_limits
+
+        with self._lock:
+            if not self._callers:
+                self._setting.enter_context(threadpool_limits(1, "blas"))
+            self._callers += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._callers -= 1
+            if not self._callers:
+                self._setting.close()
+
+
+_ONE_BLAS_THREAD = _OneBlasThread()
 
 
 def cores() -> int:
@@ -64,10 +92,7 @@ def map_shards(
     if executor is None and len(shards) <= 1:
         yield from map(work, shards)
     elif executor is None:
-        from threadpoolctl import threadpool_limits
-
-        # The shards fill the cores, so threads inside a matrix product would only contend with them.
-        with threadpool_limits(1, "blas"), ThreadPoolExecutor(cores()) as threads:
+        with _ONE_BLAS_THREAD, ThreadPoolExecutor(cores()) as threads:
             yield from map_shards(work, shards, threads, progress, label)
     else:
         waiting: deque[Future[Result]] = deque()

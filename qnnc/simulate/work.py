@@ -6,10 +6,11 @@ Work is in nominal nanoseconds: what one core of a recent machine would take, by
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
-from dataclasses import dataclass
-from typing import NamedTuple
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -18,6 +19,8 @@ from qnnc.errors import BAD_OPTION
 from qnnc.progress import Progress
 from qnnc.simulate.arrays import Array
 from qnnc.simulate.errors import WORK_LIMIT
+
+Result = TypeVar("Result")
 
 SECOND = 1e9
 COUNTING_SECONDS = 120
@@ -42,6 +45,27 @@ def shard_count(work: float) -> int:
 def past_limit(work: float, limit: float) -> QnncError:
     needed = f"about {math.ceil(work / SECOND):,} seconds of one core" if work < AGES else "too long"
     return WORK_LIMIT.error(f"counting the solutions would take {needed}, past the limit of {limit / SECOND:g} seconds")
+
+
+def within_limit(work: Callable[[], Result]) -> Result | None:
+    """None where the work is past its limit."""
+    try:
+        return work()
+    except QnncError as error:
+        if error.diagnostics[0].code != WORK_LIMIT:
+            raise
+        return None
+
+
+@contextmanager
+def ways_past_limit(suggestion: str) -> Iterator[None]:
+    """Only the caller of a count knows how its user can go on without it."""
+    try:
+        yield
+    except QnncError as error:
+        if error.diagnostics[0].code != WORK_LIMIT:
+            raise
+        raise QnncError(replace(error.diagnostics[0], suggestion=suggestion)) from error
 
 
 @dataclass

@@ -87,3 +87,12 @@ def test_a_missing_sdk_is_named_with_its_install_line(name, module, extra, monke
 def test_an_unknown_backend(choice, help):
     with pytest.raises(qnnc.QnncError, match=help):
         choose_backend(choice)
+
+
+def test_a_simulation_that_would_be_noise_says_so_before_the_wait():
+    told = []
+    backend = choose_backend("fake_manila", tell=told.append)
+    qnnc.run(three_qubits(), backend=backend, shots=1)
+    assert not told
+    qnnc.run(three_qubits(), backend=backend, method="grover(iterations = 40)", shots=1)
+    assert "the result would be noise" in told[0]

@@ -12,6 +12,7 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import qnnc
 from qnnc.cli.main import main
@@ -107,3 +108,11 @@ def test_no_scheduler_at_the_address(monkeypatch):
 def test_a_small_count_loads_neither_numba_nor_dask():
     code = "import sys, qnnc; qnnc.count(qnnc.load(sys.argv[1])); assert not {'numba', 'dask'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code, EXAMPLES / "lenses.qnn"], check=True)
+
+
+def test_overlapping_callers_leave_the_blas_threads_as_they_were():
+    with threadpool_limits(2, "blas"):
+        before = threadpool_info()
+        first, second = (map_shards(abs, [1, 2]) for _ in range(2))
+        assert (next(first), next(second), *first, *second) == (1, 1, 2, 2)
+        assert threadpool_info() == before
