@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,9 @@ from qnnc.data.numbers import Numbers, floor_divided
 from qnnc.data.table import Indices
 from qnnc.diagnostics import did_you_mean, quoted
 from qnnc.syntax.numbers import format_number
+
+FLOAT_ROUNDING = Fraction(1, 1 << 53)
+MOST_DOUBT = Fraction(1, 1000)  # of a step. Past it, floats are too coarse for a `unit`, and it is not exported
 
 
 @dataclass(frozen=True)
@@ -58,25 +62,53 @@ class Unit(Encoder):
     low: Fraction
     high: Fraction
     bits: int | None = None
+    close_calls: tuple[Fraction, ...] = ()  # training values so little under a half that floats might round them up
 
     @classmethod
     def fit(cls, column: Column, **options: object) -> Self:
         low, high = column.numbers.extremes
-        return super().fit(column, low=low, high=high, **options)
+        fitted = super().fit(column, low=low, high=high, **options)
+        return replace(fitted, close_calls=fitted._just_under_halves(column.numbers))
+
+    @property
+    def steps(self) -> int:
+        """From 0 to 1, where the result is rounded; else 0."""
+        return (1 << (self.bits or 0)) - 1
+
+    @property
+    def magnitude(self) -> Fraction:
+        """How large `x / spread` and `low / spread` get together, over the training rows."""
+        return 2 * max(-self.low, self.high) / (self.high - self.low) if self.high > self.low else Fraction(0)
+
+    @property
+    def doubt(self) -> Fraction:
+        """The part of a step by which floats might misplace a training value, with room to spare."""
+        return 20 * FLOAT_ROUNDING * (self.steps * self.magnitude + 1)
 
     def encode(self, column: Column) -> list[Numbers]:
-        numbers, spread = column.numbers, self.high - self.low
-        if not spread:
+        if self.high == self.low:
             return [Numbers(np.zeros(len(column.rows), np.int64), 1)]
-        # (x - low) / spread is (numerator * factor + offset) / scale.
+        factor, offset, scale = self._line(column.numbers)
+        numerators = column.numbers.affine(factor, offset)
+        if self.bits is None:
+            return [Numbers(numerators, scale).reduced()]
+        return [Numbers(floor_divided(numerators, scale), self.steps)]
+
+    def _line(self, numbers: Numbers) -> tuple[int, int, int]:
+        """`(numerator * factor + offset) / scale` is the result; or with `bits`, the result in steps, plus a half."""
+        spread = self.high - self.low
         factor = self.low.denominator * spread.denominator
         offset = -self.low.numerator * numbers.scale * spread.denominator
         scale = numbers.scale * self.low.denominator * spread.numerator
         if self.bits is None:
-            return [Numbers(numbers.affine(factor, offset), scale).reduced()]
-        steps = (1 << self.bits) - 1
-        doubled = numbers.affine(2 * steps * factor, 2 * steps * offset + scale)
-        return [Numbers(floor_divided(doubled, 2 * scale), steps)]
+            return factor, offset, scale
+        return 2 * self.steps * factor, 2 * self.steps * offset + scale, 2 * scale
+
+    def _just_under_halves(self, numbers: Numbers) -> tuple[Fraction, ...]:
+        factor, offset, scale = self._line(numbers)
+        if self.bits is None or self.doubt > MOST_DOUBT or not (reach := math.floor(self.doubt * scale)):
+            return ()
+        return numbers.distinct(numbers.affine(factor, offset).astype(object, copy=False) % scale >= scale - reach)
 
 
 @dataclass(frozen=True)
@@ -131,14 +163,25 @@ class Binary(Categorical):
 class Above(Encoder):
     kind = "above"
     value: Fraction
+    close_calls: tuple[Fraction, ...] = ()  # training values so little above it that they are the same float
+
+    @classmethod
+    def fit(cls, column: Column, **options: object) -> Self:
+        fitted, numbers = super().fit(column, **options), column.numbers
+        if not (reach := math.floor(2 * FLOAT_ROUNDING * abs(fitted.value.numerator) * numbers.scale)):
+            return fitted
+        excess = fitted._excess(numbers)
+        return replace(fitted, close_calls=numbers.distinct((excess > 0) & (excess <= reach)))
 
     @property
     def names(self) -> tuple[str, ...]:
         return (f"{self.column}>{format_number(self.value)}",)
 
     def encode(self, column: Column) -> list[Numbers]:
-        numbers = column.numbers
-        return [_bits(numbers.affine(self.value.denominator, -self.value.numerator * numbers.scale) > 0)]
+        return [_bits(self._excess(column.numbers) > 0)]
+
+    def _excess(self, numbers: Numbers) -> NDArray[Any]:
+        return numbers.affine(self.value.denominator, -self.value.numerator * numbers.scale)
 
     def label(self, bits: Sequence[bool]) -> str | None:
         return f"{'above' if bits[0] else 'at most'} {format_number(self.value)}"

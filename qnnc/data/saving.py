@@ -19,17 +19,19 @@ _IS: dict[str, Callable[[Any], bool]] = {
     "Fraction": lambda value: isinstance(value, str) and parse_number(value) is not None,
     "int | None": lambda value: value is None or (type(value) is int and 1 <= value <= limits.INPUT_BITS.most),
     "tuple[str, ...]": lambda value: isinstance(value, list) and bool(value) and all(map(_IS["str"], value)),
+    "tuple[Fraction, ...]": lambda value: isinstance(value, list) and all(map(_IS["Fraction"], value)),
 }
 
 
 def encoder_to_json(encoder: Encoder) -> dict[str, Any]:
-    saved: dict[str, Any] = {"encoder": encoder.kind}
-    for each in fields(encoder):
-        value = getattr(encoder, each.name)
-        if isinstance(value, Fraction):
-            value = format_number(value)
-        saved[each.name] = list(value) if isinstance(value, tuple) else value
-    return saved
+    values = {each.name: getattr(encoder, each.name) for each in fields(encoder)}
+    return {"encoder": encoder.kind, **{name: _to_json(value) for name, value in values.items() if value != ()}}
+
+
+def _to_json(value: object) -> object:
+    if isinstance(value, tuple):
+        return list(map(_to_json, value))
+    return format_number(value) if isinstance(value, Fraction) else value
 
 
 def encoding_fields(saved: Any) -> dict[str, Any]:
@@ -54,7 +56,8 @@ def encoding_fields(saved: Any) -> dict[str, Any]:
 def _encoder(saved: Any) -> Encoder:
     _require(isinstance(saved, dict) and _field(saved, "encoder", "str") in ENCODERS, "encoder")
     kind = ENCODERS[saved["encoder"]]
-    encoder = kind(**{each.name: _field(saved, each.name, str(each.type)) for each in fields(kind)})
+    stated = (each for each in fields(kind) if each.name in saved or each.default != ())
+    encoder = kind(**{each.name: _field(saved, each.name, str(each.type)) for each in stated})
     if isinstance(encoder, Unit):
         _require(encoder.low <= encoder.high, "low")
     if isinstance(encoder, Categorical):
@@ -67,6 +70,8 @@ def _field(saved: dict[str, Any], name: str, annotation: str) -> Any:
     _require(name in saved and _IS[annotation](saved[name]), name)
     if annotation == "Fraction":
         return parse_number(saved[name])
+    if annotation == "tuple[Fraction, ...]":
+        return tuple(map(parse_number, saved[name]))
     return tuple(saved[name]) if isinstance(saved[name], list) else saved[name]
 
 

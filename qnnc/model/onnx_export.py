@@ -2,6 +2,7 @@
 
 ONNX has no exact fractions. Each comparison `sum > threshold` is made in 64-bit floats against a bound on its own
 rounding error, so that a tie, which rounding could tip either way, never fires: just as in the evaluator.
+What training saw so near a tie that the bound would take it for one, the graph looks up.
 """
 
 from __future__ import annotations
@@ -11,19 +12,21 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from qnnc import __version__
-from qnnc.data.encoders import Above, Binary, Categorical, Encoder, Equals, OneHot, Unit
+from qnnc.data.encoders import FLOAT_ROUNDING, MOST_DOUBT, Above, Binary, Categorical, Encoder, Equals, OneHot, Unit
 from qnnc.data.encoding import Encoding
 from qnnc.diagnostics import quoted
 from qnnc.extras import require
+from qnnc.model.close_calls import CLOSE_CALLS, CloseCalls, as_rows
 from qnnc.model.errors import CANNOT_EXPORT
 from qnnc.model.evaluation import classes_of
+from qnnc.problem.evaluate import outputs
 from qnnc.problem.network import Network, Weights
 from qnnc.syntax.numbers import parse_number
 
 OPSET, IR_VERSION = 19, 9  # the first with `Equal` on strings
-ROUNDING = 2.0**-53
 FLOAT_RANGE = Fraction(10) ** 150  # a product of two stays finite, and above the subnormals
 
 
@@ -36,18 +39,21 @@ class _Signal(NamedTuple):
     offset: Fraction = Fraction(0)
 
 
-def to_onnx(network: Network, weights: Weights, encoding: Encoding) -> Any:
+def to_onnx(network: Network, weights: Weights, encoding: Encoding, close_calls: CloseCalls) -> Any:
+    CLOSE_CALLS.check(len(close_calls))
     graph = _Graph(encoding)
-    signals = [graph.encode(encoder) for encoder in encoding.inputs]
+    inputs = signals = [graph.encode(encoder) for encoder in encoding.inputs]
     for layer, vectors in zip(network.layers, weights, strict=True):
-        fired = graph.layer(signals, vectors)
-        signals = [_Signal(graph.floats(fired), len(vectors), Fraction(1 + layer.signed), Fraction(-layer.signed))]
-    first, valid = 0, graph.valid()
+        bits = graph.layer(signals, vectors)
+        signals = [_Signal(bits, len(vectors), Fraction(1 + layer.signed), Fraction(-layer.signed))]
+    if close_calls:
+        bits = graph.look_up(inputs, close_calls, outputs(network, as_rows(close_calls), weights), bits)
+    first, valid, width = 0, graph.valid(), len(encoding.output_names)
     for name, encoder in zip(encoding.target_names, encoding.targets, strict=True):
-        label = graph.label(encoder, signals[0].name, first, signals[0].width, valid)
+        label = graph.label(encoder, bits, first, width, valid)
         graph.output("prediction" if len(encoding.targets) == 1 else f"prediction_{name}", label, "STRING", [])
         first += len(encoder.names)
-    graph.output("fired", fired, "BOOL", [signals[0].width])
+    graph.output("fired", graph.flags(bits), "BOOL", [width])
     graph.output("valid", valid, "BOOL", [])
     return graph.model()
 
@@ -88,21 +94,39 @@ class _Graph:
         if isinstance(encoder, Equals):
             return _Signal(self.floats(self._op("Equal", column, self._labels(encoder.column, [encoder.value]))))
         if isinstance(encoder, Above):
-            return _Signal(self.floats(self._op("Greater", column, _floats(encoder.value))))
+            above = self.floats(self._op("Greater", column, _floats(encoder.value)))
+            return _Signal(self._op("Max", above, self._is_among(column, encoder.close_calls)))
         if not isinstance(encoder, Unit):
             return _Signal(column)
         factor = 1 / (encoder.high - encoder.low) if encoder.high > encoder.low else Fraction(0)
         if encoder.bits is None:
             return _Signal(column, 1, factor, -encoder.low * factor)
-        steps = (1 << encoder.bits) - 1
+        if encoder.doubt > MOST_DOUBT:
+            message = f"64-bit floats are too coarse to round {quoted(encoder.column)} to {encoder.bits} bits"
+            raise CANNOT_EXPORT.error(message, "train again with fewer bits")
+        steps = encoder.steps
         level, error = self._sums(column, [[steps * factor]], [Fraction(1, 2) - steps * factor * encoder.low])
-        return _Signal(self._op("Floor", self._op("Add", level, error)), 1, Fraction(1, steps))
+        lowered = self._op("Sub", error, self._op("Mul", self._is_among(column, encoder.close_calls), np.array(0.5)))
+        return _Signal(self._op("Floor", self._op("Add", level, lowered)), 1, Fraction(1, steps))
 
     def layer(self, signals: list[_Signal], vectors: Sequence[Sequence[Fraction]]) -> str:
-        each = [signal for signal in signals for _ in range(signal.width)]
+        each = _by_column(signals)
         matrix = [[vector[at] * signal.factor for vector in vectors] for at, signal in enumerate(each)]
         bias = [sum((v[at] * signal.offset for at, signal in enumerate(each)), -v[-1]) for v in vectors]
-        return self._op("Greater", *self._sums(self._op("Concat", *(s.name for s in signals), axis=1), matrix, bias))
+        return self.floats(self._op("Greater", *self._sums(self._joined(signals), matrix, bias)))
+
+    def look_up(self, inputs: list[_Signal], rows: CloseCalls, answers: NDArray[np.bool_], otherwise: str) -> str:
+        """The answer of whichever of `rows` the inputs equal, if any."""
+        joined, matches = self._joined(inputs), self._op("Identity", np.ones(len(rows), bool))
+        for at, signal in enumerate(_by_column(inputs)):
+            if signal.factor:
+                values = _floats([(row[at] - signal.offset) / signal.factor for row in rows])
+                column = self._op("Gather", joined, np.array([at]), axis=1)
+                matches = self._op("And", matches, self._op("Equal", column, values))
+        matches = self.floats(matches)
+        found = self.flags(self._op("MatMul", matches, np.ones((len(rows), 1))))
+        answer = self._op("Min", self._op("MatMul", matches, answers.astype(float)), np.array(1.0))
+        return self._op("Where", found, answer, otherwise)
 
     def label(self, encoder: Encoder, bits: str, first: int, outputs: int, valid: str) -> str:
         """The label of the encoder's bits; the empty text where they name no class, or the row is not valid."""
@@ -123,9 +147,22 @@ class _Graph:
     def floats(self, tensor: str) -> str:
         return self._op("Cast", tensor, to=self._onnx.TensorProto.DOUBLE)
 
+    def flags(self, tensor: str) -> str:
+        return self._op("Greater", tensor, np.array(0.0))
+
+    def _joined(self, signals: list[_Signal]) -> str:
+        return self._op("Concat", *(signal.name for signal in signals), axis=1)
+
+    def _is_among(self, column: str, values: Sequence[Fraction]) -> Any:
+        """1 or 0 for each row."""
+        if not values:
+            return np.array(0.0)
+        distinct = np.unique(_floats(values))
+        return self._op("MatMul", self.floats(self._op("Equal", column, distinct)), np.ones((len(distinct), 1)))
+
     def _sums(self, tensor: str, matrix: list[list[Fraction]], bias: list[Fraction]) -> tuple[str, str]:
         """`tensor @ matrix + bias`, and a bound on its error: a rounding for each term, and three in each."""
-        factors, offsets, slack = _floats(matrix), _floats(bias), (len(matrix) + 4) * ROUNDING
+        factors, offsets, slack = _floats(matrix), _floats(bias), (len(matrix) + 4) * float(FLOAT_ROUNDING)
         sums = self._op("Add", self._op("MatMul", tensor, factors), offsets)
         sizes = self._op("MatMul", self._op("Abs", tensor), abs(factors) * slack)
         return sums, self._op("Add", sizes, abs(offsets) * slack)
@@ -176,6 +213,10 @@ class _Graph:
         result = f"{self._prefix}{kind.lower()}{len(self._nodes)}"
         self._nodes.append(self._onnx.helper.make_node(kind, names, [result], **attributes))
         return result
+
+
+def _by_column(signals: list[_Signal]) -> list[_Signal]:
+    return [signal for signal in signals for _ in range(signal.width)]
 
 
 def _floats(numbers: Any) -> Any:

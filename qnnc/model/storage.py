@@ -9,7 +9,8 @@ from typing import Any, TypeVar
 
 from qnnc import limits
 from qnnc.data.encoding import Encoding
-from qnnc.diagnostics import QnncError, Span, located, quoted
+from qnnc.diagnostics import Span, located, quoted
+from qnnc.model.close_calls import CloseCalls
 from qnnc.model.errors import BAD_MODEL
 from qnnc.problem.network import Layer, Network, Node
 from qnnc.syntax.numbers import parse_number
@@ -22,12 +23,15 @@ ACTIVATIONS = ("step", "sign")
 Kind = TypeVar("Kind")
 
 
-def dumps(network: Network, encoding: Encoding) -> str:
+def dumps(network: Network, encoding: Encoding, close_calls: CloseCalls) -> str:
     layers = [
         {"name": layer.name, "activation": ACTIVATIONS[layer.signed], "nodes": list(map(_node_json, layer.nodes))}
         for layer in network.layers
     ]
-    return _laid_out({"format": FORMAT, "version": VERSION, "layers": layers, "encoding": encoding.to_json()}) + "\n"
+    document = {"format": FORMAT, "version": VERSION, "layers": layers, "encoding": encoding.to_json()}
+    if close_calls:
+        document["close_calls"] = [list(map(json_number, row)) for row in close_calls]
+    return _laid_out(document) + "\n"
 
 
 def _node_json(node: Node) -> dict[str, object]:
@@ -36,18 +40,18 @@ def _node_json(node: Node) -> dict[str, object]:
 
 
 def _laid_out(value: object, indent: str = "") -> str:
-    """Indented, but for a node or an encoder, which stays on one line."""
+    """Indented, but for a node, an encoder or a row, which stays on one line."""
     flat = json.dumps(value, ensure_ascii=False)
     inner = indent + "  "
     if isinstance(value, dict) and re.search(r'(?<!\\)": \[?\{', flat):
         lines = [f"{inner}{json.dumps(key)}: {_laid_out(each, inner)}" for key, each in value.items()]
         return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
-    if isinstance(value, list) and value and isinstance(value[0], dict):
+    if isinstance(value, list) and value and isinstance(value[0], dict | list):
         return "[\n" + ",\n".join(inner + _laid_out(each, inner) for each in value) + f"\n{indent}]"
     return flat
 
 
-def loads(text: str, source: str) -> tuple[Network, Encoding]:
+def loads(text: str, source: str) -> tuple[Network, Encoding, CloseCalls]:
     with located(Span(source)):
         document = _parse(text, source)
         if not isinstance(document, dict) or document.get("format") != FORMAT:
@@ -55,7 +59,9 @@ def loads(text: str, source: str) -> tuple[Network, Encoding]:
         if (version := _field(document, "version", int, "the model")) != VERSION:
             raise BAD_MODEL.error(f"the model has version {version}, and this qnnc reads {VERSION}", "update qnnc")
         encoding = Encoding.from_json(_field(document, "encoding", dict, "the model"))
-        return _network(_field(document, "layers", list, "the model"), encoding), encoding
+        network = _network(_field(document, "layers", list, "the model"), encoding)
+        rows = _field({"close_calls": [], **document}, "close_calls", list, "the model")
+        return network, encoding, tuple(_close_call(row, len(encoding.input_names)) for row in rows)
 
 
 class _Digits(str):
@@ -122,13 +128,15 @@ def _node(entry: Any, inputs: int, where: str) -> Node:
     return Node.constant(_number(value, where) for value in (*weights, entry["threshold"]))
 
 
+def _close_call(row: object, inputs: int) -> tuple[Fraction, ...]:
+    if not isinstance(row, list) or len(row) != inputs:
+        raise BAD_MODEL.error(f"each of `close_calls` must be a list of {inputs} numbers")
+    return tuple(_number(value, "`close_calls`") for value in row)
+
+
 def _number(value: object, where: str) -> Fraction:
     number = parse_number(str(value)) if isinstance(value, int | str) else None
     if number is None:
-        raise _not_a_number(value, where)
+        shown = "a list or an object" if isinstance(value, list | dict) else quoted(json.dumps(value))
+        raise BAD_MODEL.error(f"{where} holds {shown}, which is not a number", 'write it as 2, 0.5 or "1/3"')
     return number
-
-
-def _not_a_number(value: object, where: str) -> QnncError:
-    shown = "a list or an object" if isinstance(value, list | dict) else quoted(json.dumps(value))
-    return BAD_MODEL.error(f"{where} holds {shown}, which is not a number", 'write it as 2, 0.5 or "1/3"')

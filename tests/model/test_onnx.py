@@ -1,10 +1,12 @@
 import itertools
 import random
+from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
 import pytest
 from strategies import random_weights
+from tables import load_table, refusal
 
 import qnnc
 from qnnc.cli.main import main
@@ -46,6 +48,30 @@ def test_ties_that_floats_would_tip(options, offset):
     weights = {"weights": (-1, 0, 1), "threshold": ("-1/3", 0, "0.3", "0.5"), "activation": "sign"}
     task = qnnc.from_data(inputs, [row % 3 for row in range(len(inputs))], hidden=(4, 2), **weights, **options)
     assert ties_when_checked(task, inputs, 8) > 0
+
+
+@pytest.mark.parametrize("spelling", ["{!r}", "{:.18e}"])
+@pytest.mark.parametrize("inputs", ["*", "unit(*)", "unit(*, bits = 1)", "above(a, b, 0.1), c, unit(flat)"])
+def test_training_rows_of_seventeen_digits_agree_after_saving(tmp_path, spelling, inputs):
+    grid = [(a * 0.1, b * 0.1, (c + 3) / 25.4, 1.0) for a, b, c in itertools.product(range(7), repeat=3)]
+    lines = [",".join(map(spelling.format, row)) + f",{number % 2}" for number, row in enumerate(grid)]
+    task = load_table(tmp_path, "\n".join(["a,b,c,flat,y", *lines]), f"inputs {inputs}; targets y")
+    for seed in range(12):
+        model = qnnc.Model.of(task, random_weights(task.problem.network, random.Random(seed)))
+        saved = qnnc.Model.loads(model.dumps())
+        assert saved == model
+        onnx.checker.check_model(exported := saved.to_onnx(), full_check=True)
+        assert check_export(saved, exported, tmp_path / "d.csv") == len(grid)
+
+
+def test_what_floats_cannot_follow_is_refused():
+    rounded = qnnc.from_data([[0], [1]], [0, 1], hidden=(), inputs="unit", bits=50)
+    assert refusal(qnnc.Model.of(rounded, (((Fraction(1), Fraction(0)),),)).to_onnx).code.name == "cannot-export"
+    pairs = [[f"{whole}.00000000000000001", whole] for whole in range(1, 1100)]
+    model = qnnc.Model.of(
+        qnnc.from_data(pairs, [1] * len(pairs), hidden=(), inputs="column"), ((tuple(map(Fraction, (1, -1, 0))),),)
+    )
+    assert refusal(model.to_onnx).code.name == "limit"
 
 
 def test_labels_fills_and_invalid_rows(tmp_path):
