@@ -13,7 +13,7 @@ from qnnc.synth.tours import digit_counts
 
 _WIDEST_SPACING = 5
 _SWEEPS = 3
-_ROWS_PRICED = 4000  # over all the grids whose true cost is worked out
+_ADDERS_PRICED = 14_000  # over all the grids whose true cost is worked out
 _PROMISING = 1.25  # times the least rough cost
 
 Matrix: TypeAlias = NDArray[np.int64]
@@ -21,7 +21,7 @@ Anchors: TypeAlias = list[tuple[int, ...]]
 
 
 def best_anchors(factors: Matrix, widths: Sequence[int], cost: Callable[[Anchors], float]) -> Anchors:
-    """An anchor for each row. A rough cost finds promising grids, and the true `cost` refines the best of them."""
+    """An anchor for each row. A rough cost finds promising grids, and the true `cost`, in adders, refines the best."""
     tops = (1 << np.array(widths)) - 1
     choices = [_offset_choices(column) for column in factors.T]
     known: dict[bytes, float] = {}
@@ -31,7 +31,7 @@ def best_anchors(factors: Matrix, widths: Sequence[int], cost: Callable[[Anchors
 
     def true(offsets: Matrix) -> float:
         if offsets.tobytes() not in known:
-            if len(known) > len(starts) and (len(known) * len(factors) > _ROWS_PRICED or rough(offsets) > promising):
+            if known and (sum(known.values()) > _ADDERS_PRICED or rough(offsets) > promising):
                 return math.inf
             known[offsets.tobytes()] = cost(list(map(tuple, (factors - offsets).tolist())))
         return known[offsets.tobytes()]
@@ -39,7 +39,8 @@ def best_anchors(factors: Matrix, widths: Sequence[int], cost: Callable[[Anchors
     starts = [np.stack([_offsets(column, spacing, 0) for column in factors.T], 1) for spacing in (1, 2, 3)]
     found = [_improved(start, choices, rough) for start in starts]
     promising = _PROMISING * min(map(rough, found))
-    best = min((_improved(start, choices, true) for start in sorted([*found, starts[0]], key=true)), key=true)
+    ranked = sorted(sorted([*found, starts[0]], key=rough), key=true)
+    best = min((_improved(start, choices, true) for start in ranked), key=true)
     return list(map(tuple, (factors - best).tolist()))
 
 

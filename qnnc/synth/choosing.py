@@ -15,12 +15,11 @@ from qnnc.ir.lowering import lower
 from qnnc.problem.problem import Problem
 from qnnc.synth.computation import Computation, Objective
 from qnnc.synth.finishing import finish
-from qnnc.synth.planning import Plan, Planner, pareto
+from qnnc.synth.planning import FEW_ROWS, Plan, Planner, pareto
 
 TOO_FEW_QUBITS = Code("too-few-qubits", "No circuit for this objective fits in `--max-qubits`.")
 
 LAPTOP_QUBITS = 24
-_FEW_ROWS = 16  # up to here the default can afford to try every recipe
 _DEPTH_SPACING, _QUICK_TO_BUILD = 0.85, 1500
 _DEAREST_FOR_DEPTH = 8  # times the cheapest plan that fits
 
@@ -43,8 +42,15 @@ def synthesize_graph(graph: Graph, objective: Objective, max_qubits: int | None,
     if objective == "balanced" and max_qubits is None:
         rows = len(planner.outlines[""].rows)
         # No counter for these rows leaves room on a laptop, so only the knee is wanted.
-        quick = rows > _FEW_ROWS and len(graph.inputs) + reserved + rows.bit_length() > LAPTOP_QUBITS + 1
-    plans = planner.likely_plans() if quick else planner.all_plans()
+        quick = rows > FEW_ROWS and len(graph.inputs) + reserved + rows.bit_length() > LAPTOP_QUBITS + 1
+    if quick:
+        plans = planner.likely_plans()
+    elif objective == "qubits":
+        plans = planner.all_plans(0)
+    elif objective in ("cx", "t"):
+        plans = planner.all_plans(None if max_qubits is None else max_qubits - reserved, narrowest=False)
+    else:
+        plans = planner.all_plans()
     return chosen(plans, objective, max_qubits, reserved)
 
 
@@ -75,7 +81,7 @@ def frontier(problem: Problem, objective: Objective = "cx", reserved: int = 0) -
     plans = Planner(lower(problem), "cx" if objective == "balanced" else objective).all_plans()
     if objective == "depth":
         plans = [plan._replace(cost=_depth(plan)) for plan in _depth_candidates(plans)]
-    points = {int(plan.cost): plan for plan in reversed(pareto(plans, offer_all=objective == "depth"))}
+    points = {int(plan.cost): plan for plan in reversed(pareto(plans))}
     return [Point(plan.qubits + reserved, cost, plan.strategy) for cost, plan in reversed(points.items())]
 
 

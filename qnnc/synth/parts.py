@@ -16,7 +16,7 @@ from qnnc.synth.choosing import chosen, synthesize_graph
 from qnnc.synth.computation import Computation, Objective
 from qnnc.synth.jobs import Job, Schedule
 from qnnc.synth.nodes import Nodes
-from qnnc.synth.planning import plans_of
+from qnnc.synth.planning import affordable, plans_of
 from qnnc.synth.ways import Catalog, Item, bound_to, copied, numbered
 
 
@@ -46,7 +46,9 @@ def synthesize_network(
     items = [nodes.item(graph, signal) for signal in graph.nodes]
     items.append(Item(nodes.catalog.only("ports", partial(_checked, local), len(operands)), operands, results))
     plans = plans_of(Schedule(len(graph.inputs), [Job(items)], [2 * name for name in results]), "direct sums")
-    return chosen(plans, objective, max_qubits, reserved + len(results)), ports
+    return chosen(
+        affordable(plans, min(plan.cost for plan in plans)), objective, max_qubits, reserved + len(results)
+    ), ports
 
 
 def _checked(local: Sequence[int], tape: Tape, operands: Sequence[int]) -> list[int]:

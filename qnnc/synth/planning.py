@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
@@ -16,7 +17,9 @@ from qnnc.synth.outline import Outline
 from qnnc.synth.recipes import Recipe, all_recipes, likely_recipes
 from qnnc.synth.renting import rented
 
-DEAREST = 64  # a narrower plan is not offered at more than this many times the cost of the cheapest
+DEAREST = 50  # a narrow plan is not offered at more than this many times the cost of the best with a counter
+FEW_ROWS = 16  # up to here it is quick to try everything
+_ROOMY = 32  # ancillas for each node of a row, with which it never pays to leave one unstored
 
 
 class Plan(NamedTuple):
@@ -49,16 +52,24 @@ class Planner:
             for plan in self._plans(name, recipe, wide=False)
         ]
 
-    def all_plans(self) -> list[Plan]:
+    def all_plans(self, most_qubits: int | None = None, narrowest: bool = True) -> list[Plan]:
+        """Skips the recipes that cannot fit in `most_qubits`; and without `narrowest`, those that cannot win there."""
+        inputs, rows = len(self.graph.inputs), self.outlines[""].rows
         if not self.graph.results or FALSE in self.graph.results:
-            nothing = Schedule(len(self.graph.inputs), [], None if self.graph.results else [])
-            return [Plan(nothing.inputs, 0, "the goal does not depend on the weights", nothing, Choice(0, 0, list))]
-        return [
-            plan
-            for name, outline in self.outlines.items()
-            for recipe in all_recipes(outline, self._objective)
-            for plan in self._plans(name, recipe, wide=not recipe.unstored)
-        ]
+            nothing = Schedule(inputs, [], None if self.graph.results else [])
+            return [Plan(inputs, 0, "the goal does not depend on the weights", nothing, Choice(0, 0, list))]
+        room = math.inf if most_qubits is None else max(0, most_qubits - inputs)
+        least_wide = len(rows) if len(rows) > FEW_ROWS else 0
+        roomy = not narrowest and room > _ROOMY * (1 + max((len(row.nodes) for row in rows), default=0))
+        plans, reference = [], math.inf
+        for name, outline in self.outlines.items():
+            for recipe in all_recipes(outline, self._objective):
+                if not (room < least_wide if recipe.is_wide else recipe.unstored and roomy):
+                    found = self._plans(name, recipe, wide=not recipe.unstored)
+                    plans += [plan for plan in found if not recipe.is_wide or plan.qubits >= inputs + least_wide]
+                    if not recipe.is_wide and not recipe.unstored:
+                        reference = min(reference, *(plan.cost for plan in found))
+        return affordable(plans, reference)
 
     def _plans(self, name: str, recipe: Recipe, wide: bool) -> list[Plan]:
         return plans_of(draft(self._toolkit, self.outlines[name], recipe), f"{recipe}{name}", wide)
@@ -70,10 +81,14 @@ def plans_of(schedule: Schedule, strategy: str, wide: bool = True) -> list[Plan]
     return [Plan(schedule.inputs + choice.ancillas, choice.cost, strategy, schedule, choice) for choice in choices]
 
 
-def pareto(plans: Iterable[Plan], offer_all: bool = False) -> list[Plan]:
+def affordable(plans: Iterable[Plan], reference: float) -> list[Plan]:
+    return [plan for plan in plans if plan.cost <= DEAREST * max(1, reference)]
+
+
+def pareto(plans: Iterable[Plan]) -> list[Plan]:
     """Those that are cheaper than every narrower one, narrowest first."""
     kept: list[Plan] = []
     for plan in sorted(plans, key=lambda plan: plan[:2]):
         if not kept or plan.cost < kept[-1].cost:
             kept.append(plan)
-    return [plan for plan in kept if offer_all or plan.cost <= DEAREST * max(1, kept[-1].cost)]
+    return kept

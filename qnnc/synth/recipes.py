@@ -23,6 +23,11 @@ class Recipe(NamedTuple):
     copies: int = 1  # of the weights, so that rows run side by side
 
     @property
+    def is_wide(self) -> bool:
+        """Whether it holds about a qubit for each row, or more."""
+        return self.sums == "shared" or not self.counter
+
+    @property
     def side_by_side(self) -> bool:
         """Whether, given room, no row waits for more than to read what all rows share."""
         return not (self.counter or self.walkers or self.sums == "chained" or self.lookup not in (None, "multiplexers"))

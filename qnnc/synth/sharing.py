@@ -10,6 +10,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -17,10 +18,11 @@ import numpy as np
 from qnnc.ir.graph import TRUE
 from qnnc.ir.inequality import Inequality, from_terms
 from qnnc.reversible.adders import Heap, clamped, signed_digits
+from qnnc.reversible.lowering import Lowerer
 from qnnc.reversible.tape import Tape
 from qnnc.synth.anchors import best_anchors
 from qnnc.synth.families import Family, Row, signed_width, split_words
-from qnnc.synth.thresholds import Forms, threshold_item
+from qnnc.synth.thresholds import Forms, heap_cost, threshold_item
 from qnnc.synth.tours import distances, tour
 from qnnc.synth.ways import Catalog, Item, Ways
 
@@ -157,7 +159,6 @@ def _parents(anchors: list[Vector]) -> dict[Vector, Vector]:
 class _Sharing(NamedTuple):
     """Operands are numbered: the words' bits, then every qubit that the sums take."""
 
-    cost: float
     sums: Ways
     rows: list[Item]
 
@@ -172,9 +173,9 @@ class Sharer:
         shape = _Shape(family.widths, tuple(word.offset for word in family.words), tuple(family.rows.values()))
         if shape not in self._known:
             factors = np.array([row.factors for row in shape.rows])
-            anchors = best_anchors(factors, shape.widths, lambda anchors: self._sharing(shape, anchors).cost)
+            anchors = best_anchors(factors, shape.widths, partial(self._adders, shape))
             self._known[shape] = self._sharing(shape, anchors)
-        _, sums, rows = self._known[shape]
+        sums, rows = self._known[shape]
         made = tuple(next(names) for _ in range(sums.ways[0].held))
         named = family.operands + made
         items = {
@@ -182,6 +183,14 @@ class Sharer:
             for signal, (ways, operands, *_) in zip(family.rows, rows, strict=True)
         }
         return Item(sums, family.operands, made, family.unit), items
+
+    def _adders(self, shape: _Shape, anchors: list[Vector]) -> float:
+        """The whole cost with these anchors, in adders."""
+        tape = Tape(sum(shape.widths), self._catalog.clifford_t)
+        forms = _Sums(shape, anchors, tape, range(0, 2 * tape.top, 2)).forms
+        lowerer = Lowerer(tape.first_virtual, tape.clifford_t)
+        cost = sum(map(lowerer.cost, tape.steps)) + sum(heap_cost(self._catalog, form) for form in forms)
+        return cost / (4 if tape.clifford_t else 12)
 
     def _sharing(self, shape: _Shape, anchors: list[Vector]) -> _Sharing:
         forms: list[Inequality] = []
@@ -191,6 +200,5 @@ class Sharer:
             forms[:] = _Sums(shape, anchors, tape, operands).forms
             return range(2 * first, 2 * tape.top, 2)
 
-        sums = self._catalog.priced(build, sum(shape.widths))
-        rows = [threshold_item(self._catalog, Forms(form, (form,))) for form in forms]
-        return _Sharing(sums.cost + sum(row.ways.ways[0].cost for row in rows), Ways([sums]), rows)
+        sums = Ways([self._catalog.priced(build, sum(shape.widths))])
+        return _Sharing(sums, [threshold_item(self._catalog, Forms(form, (form,))) for form in forms])

@@ -51,6 +51,12 @@ def threshold_item(catalog: Catalog, forms: Forms, spent: bool = False) -> Item:
     return Item(catalog.ways((for_turns, for_adders, spent), make), signals)
 
 
+def heap_cost(catalog: Catalog, form: Inequality) -> float:
+    """Of the plain heap alone, which is quick to price."""
+    shape = form.on(signals := form.signals)
+    return catalog.only(("heap", shape), partial(_by_heap, shape, 0, False), len(signals)).ways[0].cost
+
+
 def chained_ways(catalog: Catalog, form: Inequality, operands: int) -> Ways:
     """For operands that stand chained already."""
     return catalog.ways((form, operands, "chained"), lambda: _turn_ways(catalog, form, operands, "chained"))
