@@ -19,7 +19,7 @@ from qnnc.simulate.arrays import Array
 from qnnc.simulate.factored.planning import Tables
 from qnnc.simulate.factored.rules import TooWideError, scored_rows
 from qnnc.simulate.factored.separable import is_separable, plan_by_output
-from qnnc.simulate.lanes.planning import least_lanes_work, plan_lanes
+from qnnc.simulate.lanes.planning import cheapest_in_lanes, least_lanes_work
 from qnnc.simulate.vectors import as_weights, meeting, uniform
 from qnnc.simulate.work import COUNTING_SECONDS, OVERRUN, SECOND, Count, Meter, Plan, past_limit
 
@@ -105,8 +105,8 @@ class SolutionCounter:
         factored = self._by_behaviours(problem, meeting)
         if factored.work <= SECOND:
             return factored
-        least = least_lanes_work(problem)
-        lanes = plan_lanes(problem, meeting) if least < min(factored.work, self.limit) else Plan(least, None)
+        least, most = least_lanes_work(problem), min(factored.work, self.limit)
+        lanes = cheapest_in_lanes(problem, meeting, most) if least < most else Plan(least, None)
         return min(factored, lanes, key=lambda plan: plan.work)
 
     def _by_behaviours(self, problem: Problem, meeting: bool) -> Plan:

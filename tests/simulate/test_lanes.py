@@ -6,13 +6,14 @@ import numpy as np
 import pytest
 from strategies import dense, random_problem, rows
 
+from qnnc.diagnostics import QnncError
 from qnnc.problem.problem import Goal, Problem
 from qnnc.progress import silent
 from qnnc.simulate.arrays import unpack
 from qnnc.simulate.lanes import sweeping
 from qnnc.simulate.lanes.annealing import anneal
 from qnnc.simulate.lanes.netlist import Netlist
-from qnnc.simulate.lanes.planning import plan_lanes
+from qnnc.simulate.lanes.planning import cheapest_in_lanes, plan_lanes
 from qnnc.simulate.lanes.running import as_planes, run
 from qnnc.simulate.solutions import find_solutions
 from qnnc.simulate.vectors import meeting, numbered, radices
@@ -50,21 +51,30 @@ def test_sums_lose_no_carry(reach):
 
 
 @pytest.mark.parametrize("seed", range(25))
-def test_counting_by_the_compiled_steps(seed, monkeypatch):
+def test_counting_by_either_circuit(seed, monkeypatch):
     monkeypatch.setattr(sweeping, "LANES_A_SWEEP", 64)
     problem = random_problem(seed, max_qubits=10)
     met = meeting(problem, numbered(radices(problem.network), np.arange(problem.network.space)))
     for wanted in (True, False):
-        count = plan_lanes(problem, wanted).run(Meter(), None, silent)
-        assert count.total == (met == wanted).sum()
-        if count.total:
-            assert (meeting(problem, count.draw(np.random.default_rng(0), 20)) == wanted).all()
+        for plan in (plan_lanes(problem, wanted), cheapest_in_lanes(problem, wanted, 0)):
+            count = plan.run(Meter(), None, silent)
+            assert count.total == (met == wanted).sum()
+            if count.total:
+                assert (meeting(problem, count.draw(np.random.default_rng(0), 20)) == wanted).all()
+
+
+def test_a_refusal_waits_for_no_synthesis(monkeypatch):
+    monkeypatch.delattr("qnnc.synth.choosing.synthesize")
+    rng = np.random.default_rng(0)
+    data = rows(rng.integers(16, size=(100, 7)).tolist(), rng.integers(2, size=100).tolist())
+    with pytest.raises(QnncError, match="work-limit"):
+        find_solutions(Problem(dense(7, (1,), range(-8, 8)), data, Goal("rows", 80)), seconds=40)
 
 
 def test_a_node_too_wide_for_a_table_is_counted_in_lanes():
     # Of 23 signs, those with more plus than minus.
     solutions = find_solutions(Problem(dense(23, (1,), (-1, 1), (0,)), rows([[1] * 23], [1]), Goal("rows", 1)))
-    assert (solutions.count, solutions.hits.way) == (2**22, "the compiled oracle on every code")
+    assert (solutions.count, solutions.hits.way) == (2**22, "the network's netlist on every code")
     assert all(sum(weights[0][0]) > 0 for weights in solutions.draw(np.random.default_rng(0), 10))
 
 

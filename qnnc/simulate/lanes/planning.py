@@ -1,9 +1,10 @@
-"""Count by running the compiled oracle's steps on every weight vector."""
+"""Count by running a circuit on every weight vector: the evaluator's netlist, or the compiled oracle's steps."""
 
 from __future__ import annotations
 
 import math
 from concurrent.futures import Executor
+from contextlib import suppress
 from functools import partial
 
 from qnnc.data.rows import group_rows
@@ -11,37 +12,52 @@ from qnnc.diagnostics import QnncError
 from qnnc.problem.problem import Problem
 from qnnc.progress import Progress
 from qnnc.simulate.lanes.netlist import Netlist
+from qnnc.simulate.lanes.reference import reference
 from qnnc.simulate.lanes.running import GATE_LANES_PER_NANOSECOND
 from qnnc.simulate.lanes.sweeping import Sweeps
 from qnnc.simulate.lanes.tracing import trace
 from qnnc.simulate.vectors import radices
-from qnnc.simulate.work import SECOND, Count, Meter, Plan
+from qnnc.simulate.work import Count, Meter, Plan
 
-SYNTHESIS_WORK = 50_000  # for each gate
+NETLIST_WORK, SYNTHESIS_WORK = 50_000, 2_000_000  # for each of the fewest gates
+SYNTHESIS_SHARE = 0.05  # of a count's work, that may go on finding out whether the oracle is the shorter circuit
+
+
+def _fewest_gates(problem: Problem) -> float:
+    """A low guess: one for every second weight qubit on each distinct row."""
+    return (int(group_rows(problem.rows.inputs).max()) + 1) * (1 + problem.network.weight_qubits / 2)
 
 
 def least_lanes_work(problem: Problem) -> float:
-    """A low guess, with no synthesis: one gate for every second weight qubit on each row."""
-    network, distinct_rows = problem.network, int(group_rows(problem.rows.inputs).max()) + 1
-    if network.space.bit_length() > 256:
+    """With no circuit built."""
+    if (space := problem.network.space).bit_length() > 256:
         return math.inf
-    gates = distinct_rows * (1 + network.weight_qubits / 2)
-    return SECOND / 2 + gates * (SYNTHESIS_WORK + network.space / GATE_LANES_PER_NANOSECOND)
+    return _fewest_gates(problem) * (NETLIST_WORK + space / GATE_LANES_PER_NANOSECOND)
+
+
+def cheapest_in_lanes(problem: Problem, meeting: bool, limit: float) -> Plan:
+    """The netlist is built in a hundredth of the oracle's time, so it alone decides whether a count is refused."""
+    netlist = Netlist(problem.network.weight_qubits)
+    plan = _sweeping(problem, netlist, reference(netlist, problem).meets, meeting, "the network's netlist")
+    if _fewest_gates(problem) * SYNTHESIS_WORK / SYNTHESIS_SHARE < plan.work <= limit:
+        with suppress(QnncError):  # too large to compile
+            return min(plan, plan_lanes(problem, meeting), key=lambda each: each.work)
+    return plan
 
 
 def plan_lanes(problem: Problem, meeting: bool = True) -> Plan:
+    """By the compiled oracle."""
     from qnnc.synth.choosing import synthesize
 
-    try:
-        computation = synthesize(problem, "t")
-    except QnncError:  # too large to compile, which need not stop a count by behaviours
-        return Plan(math.inf, None)
     netlist = Netlist(problem.network.weight_qubits)
-    marks = trace(netlist, computation).marks
+    return _sweeping(problem, netlist, trace(netlist, synthesize(problem, "t")).marks, meeting, "the compiled oracle")
+
+
+def _sweeping(problem: Problem, netlist: Netlist, marks: int, meeting: bool, circuit: str) -> Plan:
     sweeps = Sweeps(netlist.program([marks ^ (not meeting)]), radices(problem.network))
 
     def count(meter: Meter, executor: Executor | None, progress: Progress) -> Count:
         tally = sweeps.tally(executor, progress, "counting")
-        return Count(int(tally.sum()), "the compiled oracle on every code", partial(sweeps.draw, tally, 0))
+        return Count(int(tally.sum()), f"{circuit} on every code", partial(sweeps.draw, tally, 0))
 
     return Plan(sweeps.work, count)
