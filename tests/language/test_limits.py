@@ -44,6 +44,10 @@ def test_the_deepest_expression_allowed_can_be_evaluated(form):
     assert load_dataset(f"truth a -> abs({text})").problem.rows.targets.all()
 
 
+def test_a_long_run_of_comments_inside_brackets():
+    assert load_dataset("truth a -> (a" + " # note\n" * 20_000 + ")").problem.rows.targets.sum() == 1
+
+
 def test_too_deep_a_chain_of_modules(tmp_path):
     for number in range(40):
         (tmp_path / f"m{number}.qnn").write_text(f'use "m{number + 1}.qnn"')
