@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from qnnc import limits
+from qnnc.data.reading import WORKBOOKS
 from qnnc.diagnostics import Span, did_you_mean, listed, quoted
 from qnnc.errors import BAD_OPTION
 from qnnc.files import PathLike, read_text
@@ -19,6 +20,8 @@ from qnnc.language.searches import Search, check_search
 from qnnc.problem.method import Method
 from qnnc.problem.task import Task
 from qnnc.syntax.parsing import parse_expression
+
+DATA_SUFFIXES = (".csv", ".tsv", ".data", ".arff", *WORKBOOKS)
 
 
 def load(
@@ -72,6 +75,8 @@ class Program:
 
     @classmethod
     def from_file(cls, path: PathLike, constants: Mapping[str, object] | None = None) -> Program:
+        if Path(path).suffix.lower() in DATA_SUFFIXES:
+            raise BAD_OPTION.error(f"{path} is a data file, not a program", f"`qnnc init {path}` writes one for it")
         program = cls.from_text(read_text(path, limits.SOURCE_BYTES), str(path), Path(path).parent, constants)
         return cls(program.main, (Path(path), *program.paths))
 

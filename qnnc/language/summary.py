@@ -94,10 +94,7 @@ class Summary:
         shape = f"{counted(self.inputs, 'input')}, {counted(self.outputs, 'output')}"
         goal = score(self.goal) + f", by a margin of {self.margin}" * (self.margin != "0")
         facts = [
-            (
-                "data",
-                f"{counted(self.rows, 'row')}{held_out}; {shape}",
-            ),
+            ("data", f"{counted(self.rows, 'row')}{held_out}; {shape}"),
             *(("layer", str(layer)) for layer in self.layers),
             ("weight qubits", f"{self.weight_qubits:,}, for {space} candidates"),
             ("goal", goal + f", with at most {self.nonzero} non-zero weights" * (self.nonzero is not None)),

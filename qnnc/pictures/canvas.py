@@ -17,6 +17,7 @@ from qnnc.files import PathLike, write_file
 
 BLUE, ORANGE, INK, GREY, PALE, TINT = "#2563a8", "#d9701e", "#1f2933", "#7b8794", "#cbd2d9", "#eaf1f9"
 FORMATS = ("svg", "png")
+MISSING_GLYPH = "Glyph .* missing"  # how matplotlib's warning starts
 
 _STYLE = {
     "text.parse_math": False,  # a dollar sign in a name is a dollar sign
@@ -67,7 +68,7 @@ class Picture:
         metadata = dict.fromkeys(("Date", "Creator", "Format", "Type")) if form == "svg" else {"Software": None}
         with _STYLING, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
             if form == "svg":  # its text is set by the viewer, in the viewer's fonts
-                warnings.filterwarnings("ignore", "Glyph .* missing")
+                warnings.filterwarnings("ignore", MISSING_GLYPH)
             figure = figures.Figure()
             self.paint(figure)
             figure.savefig(out, format=form, dpi=160, bbox_inches="tight", facecolor="white", metadata=metadata)

@@ -95,3 +95,9 @@ def test_init_keeps_a_program_that_exists():
     Path("d.qnn").write_text("mine")
     assert (main(["init", "d.csv"]), Path("d.qnn").read_text()) == (2, "mine")
     assert main(["init", "d.csv", "--force"]) == 0
+
+
+def test_a_data_file_given_as_a_program_points_to_init(capsys):
+    Path("d.csv").write_text("a,y\n1,0\n")
+    status, found = as_json(capsys, "check", "d.csv")
+    assert (status, found["errors"][0]["suggestion"]) == (2, "`qnnc init d.csv` writes one for it")

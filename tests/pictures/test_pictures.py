@@ -95,3 +95,11 @@ def test_draw_takes_programs_and_models():
     assert main(["draw", program, "--circuit"]) == 0
     assert "measure" in texts(Path("perceptron-circuit.svg").read_text("utf-8"))
     assert main(["draw", "m.json", "--circuit"]) == main(["draw", program, "-o", "m.gif"]) == 2
+
+
+def test_letters_that_a_png_lacks_get_one_note(capsys):
+    Path("p.qnn").write_text(
+        "use networks\ndataset d { truth 温度 -> 温度 }\nsearch s { train perceptron on d }", "utf-8"
+    )
+    assert main(["draw", "p.qnn", "-o", "p.png"]) == 0
+    assert capsys.readouterr().err.count("not in the PNG's font") == 1

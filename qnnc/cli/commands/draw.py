@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import sys
+import warnings
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from qnnc.cli.circuit_options import add_shape_arguments
+from qnnc.cli.notes import show_notes
 from qnnc.cli.options import add_program_arguments, load_task
 from qnnc.diagnostics import printable
 from qnnc.files import check_outputs
 from qnnc.model.model import Model
-from qnnc.pictures.canvas import format_of
+from qnnc.pictures.canvas import MISSING_GLYPH, format_of
 from qnnc.pictures.drawing import draw
 
 
@@ -36,6 +38,10 @@ def run(arguments: Namespace) -> int:
     if output == "-":
         sys.stdout.buffer.write(picture.svg().encode())
     else:
-        picture.save(output, inputs)
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("ignore")
+            warnings.filterwarnings("always", MISSING_GLYPH)
+            picture.save(output, inputs)
+        show_notes(["some letters are not in the PNG's font, and show as boxes; an SVG has them all"] * bool(caught))
         print(printable(f"wrote {output}"), file=sys.stderr)
     return 0
