@@ -7,11 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from qnnc.backends.exact import ExactBackend
-from qnnc.diagnostics import QnncError
 from qnnc.problem.problem import Problem
 from qnnc.search.record import Record
-from qnnc.simulate.errors import WORK_LIMIT
 from qnnc.simulate.vectors import meeting, uniform
+from qnnc.simulate.work import within_limit
 
 COUNTING_SECONDS = 5  # for each goal that the backend has not counted already
 SAMPLES = 2000
@@ -39,9 +38,4 @@ def chance_of(problem: Problem, record: Record, backend: object = None) -> Chanc
 
 def count_quickly(problem: Problem, counter: ExactBackend | None = None) -> int | None:
     """The number of solutions, or None where counting would take more than a few seconds."""
-    try:
-        return (counter or ExactBackend(seconds=COUNTING_SECONDS)).solutions(problem).count
-    except QnncError as error:
-        if error.diagnostics[0].code != WORK_LIMIT:
-            raise
-        return None
+    return within_limit(lambda: (counter or ExactBackend(seconds=COUNTING_SECONDS)).solutions(problem).count)

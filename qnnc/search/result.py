@@ -11,15 +11,19 @@ from qnnc.model.evaluation import Evaluation, accuracy_table, evaluate_rows
 from qnnc.model.model import Model
 from qnnc.problem.evaluate import meets_goal
 from qnnc.problem.network import Weights
+from qnnc.problem.problem import Goal
 from qnnc.problem.task import Task
 from qnnc.search.chance import SAMPLES, Chance, chance_of
 from qnnc.search.record import Record
 from qnnc.search.rounds import check_candidates
+from qnnc.syntax.numbers import format_number
 from qnnc.tables import Displayed, Table, json_number, percent, share
 
 INTERRUPTED = 130
 FEWEST_SHOTS_TO_JUDGE = 100
 _NO_SIGNAL = "the hits are no more than chance would give: the classical check found this network, not the circuit"
+_TALLIES = ("searches", "oracle_calls", "hits", "epochs", "updates", "restarts")
+_PLAIN_KEYS = (*_TALLIES, "hit_rate", "goal", "score", "method", "seed", "backend", "simulated", "interrupted", "notes")
 
 
 @dataclass(frozen=True, repr=False)
@@ -63,7 +67,7 @@ class Result(Displayed):
             "weights": weights,
             **_accuracies(self.training),
             "held_out": self.held_out and _accuracies(self.held_out),
-            **{name: getattr(self, name) for name in _COPIED},
+            **{name: getattr(self, name) for name in _PLAIN_KEYS},
             "chance": self.chance.share,
             "chance_from": "sampled" if self.chance.sampled else "counted",
         }
@@ -98,22 +102,10 @@ class Result(Displayed):
         return f"{self.backend}, a classical simulation" if self.simulated else self.backend
 
 
-_COPIED = (
-    *(
-        "searches",
-        "oracle_calls",
-        "epochs",
-        "updates",
-        "restarts",
-        "goal",
-        "score",
-        "method",
-        "seed",
-        "backend",
-        "simulated",
-    ),
-    *("interrupted", "notes", "hits", "hit_rate"),
-)
+def _describe_goal(goal: Goal) -> str:
+    margin = f", margin >= {format_number(goal.margin)}" * bool(goal.margin)
+    nonzero = f", nonzero <= {goal.max_nonzero}" * (goal.max_nonzero is not None)
+    return f"{goal.metric} >= {goal.at_least}{margin}{nonzero}"
 
 
 def _accuracies(evaluation: Evaluation | None) -> dict[str, object]:
@@ -135,7 +127,7 @@ def result_of(task: Task, record: Record, method: str, backend: str, simulated: 
     )
     return Result(
         found=weights is not None and bool(meets_goal(problem, [weights])[0]),
-        goal=f"{problem.goal.metric} >= {problem.goal.at_least}",
+        goal=_describe_goal(problem.goal),
         score=record.score,
         model=Model.of(task, weights) if weights else None,
         training=training,
@@ -145,10 +137,7 @@ def result_of(task: Task, record: Record, method: str, backend: str, simulated: 
         simulated=simulated,
         chance=chance,
         notes=(*record.notes, *[_NO_SIGNAL] * _looks_like_chance(record, chance)),
-        **{
-            name: getattr(record, name)
-            for name in ("searches", "oracle_calls", "hits", "epochs", "updates", "restarts")
-        },
+        **{name: getattr(record, name) for name in _TALLIES},
     )
 
 

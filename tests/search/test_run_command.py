@@ -106,3 +106,9 @@ def test_ctrl_c_saves_the_best_network(runs):
         out, err = process.communicate(timeout=120)
     assert process.returncode == 130, err
     assert qnnc.Model.load("m.json").weights[0][0] == tuple(json.loads(out)["weights"]["hidden"][0])
+
+
+def test_the_result_states_every_clause_of_its_goal():
+    task = qnnc.loads("use logic, networks\nsearch s { train perceptron on or; goal margin >= 2.5, nonzero <= 2 }")
+    result = qnnc.run(task, method="piecewise(epochs = 5)", seed=0)
+    assert (result.found, result.goal) == (False, "rows >= 4, margin >= 2.5, nonzero <= 2")
