@@ -5,6 +5,7 @@ from pathlib import Path
 from strategies import random_problem
 
 import qnnc
+from qnnc.data.encoders import Plain
 from qnnc.data.encoding import Encoding
 from qnnc.problem.method import Grover
 from qnnc.problem.task import Task
@@ -49,9 +50,15 @@ def ternary_or():
     return task_of(OR, "layer out = dense(1, weights = levels(-1, 0, 1))")
 
 
+def plain_encoding(rows):
+    inputs = [f"x{at}" for at in range(rows.inputs.shape[1])]
+    targets = [f"y{at}" for at in range(rows.targets.shape[1])]
+    return Encoding((*inputs, *targets), tuple(map(Plain, inputs)), tuple(map(Plain, targets)))
+
+
 def random_task(seed, max_qubits=6, max_rows=4):
     problem = random_problem(seed, max_qubits, max_rows)
-    return Task("random", problem, Grover(), Encoding.bare(problem.rows.inputs.shape[1], problem.rows.targets.shape[1]))
+    return Task("random", problem, Grover(), plain_encoding(problem.rows))
 
 
 def example(name):

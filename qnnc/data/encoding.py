@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qnnc.data.column import Column
-from qnnc.data.encoders import Encoder, Plain, target_bits
+from qnnc.data.encoders import Encoder, target_bits
 from qnnc.data.matching import Matcher
 from qnnc.data.missing import complete_rows, missing_notes
 from qnnc.data.reading import read_array, read_file
@@ -43,12 +43,6 @@ class Encoding:
     drop_missing: bool = False
     decimal: str = ""
     header: tuple[str, ...] = ()  # the training file's own names, where the program gave others
-
-    @classmethod
-    def bare(cls, inputs: int, outputs: int) -> Encoding:
-        """For arrays of numbers and bits, taken as they stand."""
-        sides = [f"x{index}" for index in range(inputs)], [f"y{index}" for index in range(outputs)]
-        return cls((*sides[0], *sides[1]), tuple(map(Plain, sides[0])), tuple(map(Plain, sides[1])))
 
     @property
     def input_names(self) -> tuple[str, ...]:

@@ -67,14 +67,15 @@ class Matcher:
 
     def _has_header(self, grid: Table) -> bool:
         first, (row, found) = first_table_row(grid), best_header(grid, self.wanted)
+        if found < max(2, len(self.wanted)) and self._is_data(grid.cells[first].tolist()):
+            return False
         if found == len(self.wanted):
             top = grid.from_row(row)
             # The names may be only labels, as where a column `x` holds x and o.
             recurs = all(column[0] in column[1:] for column in top.cells[:SAMPLE_ROWS].T.tolist())
             if (row == first and (found > 2 or not recurs)) or header_evidence(top, self.columns):
                 return True
-        top = grid.from_row(first)
-        return bool(header_evidence(top, self.columns)) and not self._is_data(top.cells[0].tolist())
+        return bool(header_evidence(grid.from_row(first), self.columns))
 
     def _is_data(self, cells: list[str]) -> bool:
         """A row may look like a header by its rare labels. It is none if it has a known label and no known name."""

@@ -8,12 +8,18 @@ from dataclasses import asdict, dataclass
 from qnnc.data.encoders import Categorical, Encoder
 from qnnc.data.encoding import Encoding
 from qnnc.problem.bounds import baseline
-from qnnc.problem.evaluate import Accuracy, outputs
+from qnnc.problem.evaluate import outputs
 from qnnc.problem.network import Network, Weights
 from qnnc.problem.problem import Rows
 from qnnc.tables import Displayed, Table, share
 
 NO_CLASS = "(no class)"
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    right: int
+    total: int
 
 
 @dataclass(frozen=True)

@@ -15,12 +15,6 @@ from qnnc.problem.network import Network, Weights
 from qnnc.problem.problem import Problem, Rows
 
 
-@dataclass(frozen=True)
-class Accuracy:
-    right: int
-    total: int
-
-
 @dataclass(frozen=True, eq=False)
 class Activity:
     """One layer on every row, for many weight vectors: `(sum - threshold) * scale`, as vectors x rows x nodes."""
@@ -60,12 +54,6 @@ def _activity(signal: NDArray[Any], scales: Sequence[int], layers: list[tuple[tu
 def outputs(network: Network, rows: Rows, weights: Weights) -> NDArray[np.bool_]:
     """Which output nodes fire, as rows x outputs."""
     return np.asarray(forward(network, rows, [weights])[-1].fired[0])
-
-
-def accuracy(network: Network, rows: Rows, weights: Weights) -> tuple[Accuracy, Accuracy]:
-    """Right rows and right outputs, with no margin or penalty."""
-    right = outputs(network, rows, weights) == rows.targets
-    return Accuracy(int(right.all(axis=1).sum()), len(right)), Accuracy(int(right.sum()), right.size)
 
 
 def scores(problem: Problem, vectors: Sequence[Weights]) -> NDArray[np.int64]:

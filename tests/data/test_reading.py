@@ -195,3 +195,9 @@ def test_rare_labels_in_the_first_new_row_make_no_header(tmp_path):
     new.write_text("pink,tiny,maybe\n" + rest)
     fault = refusal(encoding.encode, new)
     assert (fault.code.name, fault.span.line) == ("unseen-category", 1)
+
+
+def test_a_later_row_that_spells_the_columns_name_is_no_header(tmp_path):
+    encoding = load_table(tmp_path, "x,y\no,0\nx,1\n", "inputs onehot(x); targets y").encoding
+    (new := tmp_path / "new.csv").write_text("o\no\nx\no\n")
+    assert encoding.encode(new).total == 4

@@ -8,7 +8,7 @@ import pytest
 import qnnc
 from qnnc.model.quantising import as_arrays, quantise
 from qnnc.model.start import around, nearest
-from qnnc.problem.evaluate import accuracy
+from qnnc.problem.evaluate import scores
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -37,7 +37,7 @@ def test_values_outside_the_program_move_to_the_nearest(xor):
 @pytest.mark.parametrize("method", ["grover", "bbht", "best", "piecewise"])
 def test_each_method_mends_a_near_miss_within_the_radius(xor, method, tmp_path):
     start = model_of(xor, 1, -2, 0, 1, -1, -1, 1, -1, 0)
-    assert accuracy(start.network, xor.problem.rows, start.weights)[0].right < 4
+    assert scores(xor.problem, [start.weights])[0] < 4
     start.save(tmp_path / "start.json")
     result = qnnc.run(xor, method=method, start=tmp_path / "start.json", radius=1, seed=0)
     assert result.found
@@ -60,7 +60,7 @@ def test_a_quantised_mlp_is_a_good_start(activation, one_of_many):
     inputs, bits = as_arrays(task.problem.rows)
     mlp = networks.MLPClassifier((6,), activation, solver="lbfgs", alpha=0.01, random_state=0)
     mlp.fit(inputs, y if one_of_many else bits)
-    assert accuracy(task.problem.network, task.problem.rows, quantise(mlp, task))[0].right >= 100
+    assert scores(task.problem, [quantise(mlp, task)])[0] >= 100
     assert qnnc.run(task, start=mlp, radius=2, seed=0).found
     with pytest.raises(qnnc.QnncError, match="hidden_layer_sizes=\\(2,\\)"):
         quantise(mlp, qnnc.from_data(X, y))

@@ -13,10 +13,10 @@ from fractions import Fraction
 from pathlib import Path
 
 import pytest
+from programs import plain_encoding
 from strategies import random_problem, random_weights
 
 from qnnc import Model, QnncError
-from qnnc.data.encoding import Encoding
 from qnnc.problem.network import Node
 
 SAVED = Path(__file__).with_name("saved")
@@ -42,7 +42,7 @@ def test_models_come_back_exactly():
             0, 0, Node.constant(dice.choice(awkward) for _ in network.layers[0].nodes[0].values)
         )
         network = replace(network, layers=(replace(network.layers[0], name='a": {"\n'), *network.layers[1:]))
-        model = Model(network, Encoding.bare(problem.rows.inputs.shape[1], problem.rows.targets.shape[1]))
+        model = Model(network, plain_encoding(problem.rows))
         assert Model.loads(model.dumps()) == model
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from strategies import dense, rows
 
-from qnnc.problem.evaluate import accuracy, meets_goal, outputs, scores
+from qnnc.problem.evaluate import meets_goal, outputs, scores
 from qnnc.problem.problem import Goal, Penalty, Problem, Rows
 
 
@@ -21,7 +21,7 @@ def test_a_tie_does_not_fire_even_where_floats_would():
 def test_numbers_past_64_bits_stay_exact():
     big = 10**30
     data = Rows(np.array([[big + 1], [big]], object), (1,), np.array([[True], [False]]))
-    assert accuracy(dense(1, (1,), (1,)), data, ((node(1, big),),))[0].right == 2
+    assert outputs(dense(1, (1,), (1,)), data, ((node(1, big),),)).ravel().tolist() == [True, False]
 
 
 @pytest.mark.parametrize(("signed", "fires"), [(False, True), (True, False)])

@@ -5,12 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from programs import XOR, and_gate, task_of
+from programs import XOR, and_gate, plain_encoding, task_of
 from strategies import random_problem
 
 import qnnc
 from qnnc.backends.exact import ExactBackend
-from qnnc.data.encoding import Encoding
 from qnnc.problem.method import Best
 from qnnc.simulate.optimum import best_score
 
@@ -113,7 +112,7 @@ def test_best_ends_on_the_optimum():
     for seed in range(25):
         problem = random_problem(seed, max_qubits=9)
         problem = replace(problem, goal=replace(problem.goal, only_output=None, penalty=None))
-        encoding = Encoding.bare(problem.rows.inputs.shape[1], problem.rows.targets.shape[1])
+        encoding = plain_encoding(problem.rows)
         result = qnnc.run(qnnc.Task("t", problem, Best(warm_up=seed % 2 * 3), encoding), seed=seed)
         assert (result.score if result.model else None) == best_score(problem)
 
