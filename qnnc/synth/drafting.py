@@ -59,8 +59,9 @@ class _Draft:
 
     def schedule(self) -> Schedule:
         outline, recipe = self._outline, self._recipe
-        apart, walked = outline.trimmed if recipe.trimmed else ([], outline.toured if recipe.walkers else outline.rows)
-        groups = outline.early + apart + walked
+        rows = outline.toured if recipe.walkers else outline.largest_first if recipe.unstored else outline.rows
+        apart, rows = outline.trimmed if recipe.trimmed else ([], rows)
+        groups = outline.early + apart + rows
         # Where every term is needed, the last row's need not be counted: the phase can ask for them too.
         last_terms = groups[-1].terms if groups and not recipe.unstored else []
         bypassing = Counter(term.tally for term in last_terms if self._needs_all(term.tally))

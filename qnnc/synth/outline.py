@@ -29,6 +29,10 @@ class Group:
     terms: list[Counted] = field(default_factory=list)
     nodes: set[int] = field(default_factory=set)
 
+    @property
+    def gain(self) -> int:
+        return sum(term.gain for term in self.terms)
+
 
 class Outline:
     def __init__(self, graph: Graph) -> None:
@@ -62,8 +66,16 @@ class Outline:
         tables = set(self.tables)
         self.early = [group for key, group in groups.items() if isinstance(key, int) and key not in tables]
         self.rows = [group for key, group in groups.items() if not isinstance(key, int) or key in tables]
-        # Small gains first keep a growing counter narrow for longer.
-        self.rows.sort(key=lambda group: sum(term.gain for term in group.terms))
+        # Small gains first keep a growing counter narrow for longer. Large rows last are built once, not twice.
+        self.rows.sort(key=lambda group: (group.gain, self._size(group)))
+
+    def _size(self, group: Group) -> int:
+        return sum(len(self.graph.nodes[signal].operands) for signal in group.nodes)
+
+    @cached_property
+    def largest_first(self) -> list[Group]:
+        """For the narrowest circuits, where the last rows have next to no room."""
+        return sorted(self.rows, key=lambda group: (group.gain, -self._size(group)))
 
     @cached_property
     def self_contained(self) -> list[Family]:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 _BLOCK = 400  # tours are made block by block, so that time grows with the rows and no faster
 _AT_ONCE = 1 << 18
-_LONGEST_MOVED = 5
+_LONGEST_MOVED, _MOST_TRIES = 5, 6
 
 
 def digit_counts(numbers: NDArray[np.int64]) -> NDArray[np.int64]:
@@ -32,7 +32,7 @@ def tour(vectors: NDArray[np.int64]) -> list[int]:
     for block in _blocks(vectors, np.arange(len(vectors))):
         start = vectors[order[-1:]] if order else np.zeros_like(vectors[:1])
         points = np.vstack([start, vectors[block]])
-        order += block[_path(distances(points, points))[1:] - 1].tolist()
+        order += block[_shortest_path(distances(points, points))[1:] - 1].tolist()
     return order
 
 
@@ -41,6 +41,14 @@ def _blocks(vectors: NDArray[np.int64], members: NDArray[np.intp]) -> list[NDArr
         return [members]
     ranked = members[np.argsort(vectors[members, vectors[members].std(axis=0).round(6).argmax()], kind="stable")]
     return [block for half in np.array_split(ranked, 2) for block in _blocks(vectors, half)]
+
+
+def _shortest_path(gaps: NDArray[np.int64]) -> NDArray[np.intp]:
+    """Ties are many and decide much, so a small block is tried in several orders."""
+    rng, tries = np.random.default_rng(0), min(_MOST_TRIES, max(1, _BLOCK // len(gaps)))
+    orders = [np.append(0, 1 + rng.permutation(len(gaps) - 1)) for _ in range(tries)]
+    paths = [order[_path(gaps[order][:, order])] for order in orders]
+    return min(paths, key=lambda path: gaps[path[:-1], path[1:]].sum())
 
 
 def _path(gaps: NDArray[np.int64]) -> NDArray[np.intp]:
