@@ -60,9 +60,8 @@ def compare(peers):
     print("\n| Program | Weight qubits | Peer's fewest ancillas | Ours | Our CX there |\n|---|--:|--:|--:|--:|")
     print(*narrowest, "", sep="\n")
     for what, each in gains.items():
-        print(
-            f"- {what}: {statistics.geometric_mean(each):.2f} times fewer in geometric mean, {min(each):.1f} at the least"
-        )
+        mean = statistics.geometric_mean(each)
+        print(f"- {what}: {mean:.2f} times fewer in geometric mean, {min(each):.1f} at the least")
 
 
 def plot(peers, path):

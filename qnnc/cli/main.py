@@ -14,6 +14,7 @@ from collections.abc import Sequence
 
 from qnnc import __version__
 from qnnc.diagnostics import QnncError
+from qnnc.errors import LIMIT
 
 COMMANDS = {
     "init": "write a program for a data file",
@@ -48,6 +49,15 @@ def build_parser(chosen: Sequence[str]) -> argparse.ArgumentParser:
     return parser
 
 
+def _run(arguments: argparse.Namespace) -> int:
+    try:
+        status: int = arguments.command(arguments)
+    except MemoryError:
+        raise LIMIT.error("there is not enough memory for this", "use fewer rows, or a smaller network") from None
+    sys.stdout.flush()
+    return status
+
+
 def start() -> int:
     """The `qnnc` command: `main`, in a process of its own."""
     # A command is short and makes few cycles, and its matrices are too small for threads to pay for their start.
@@ -63,8 +73,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if argv is None else list(argv)
     arguments = build_parser(words[:1]).parse_args(words)
     try:
-        status: int = arguments.command(arguments)
-        sys.stdout.flush()
+        status = _run(arguments)
     except QnncError as error:
         if getattr(arguments, "json", False):
             print(json.dumps({"errors": [diagnostic.to_json() for diagnostic in error.diagnostics]}))
