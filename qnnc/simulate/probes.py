@@ -37,6 +37,6 @@ def _best(problem: Problem, count: int, rng: np.random.Generator) -> Array:
         if not solutions.count and (score := prove_best(counter)) is not None:
             solutions = counter.solutions(score)
     except QnncError:
-        found = anneal(problem, rng)
+        found = anneal(problem, rng, count)
         return np.asarray(found[np.sort(np.unique(found, axis=0, return_index=True)[1])[:count]])
     return solutions.hits.draw(rng, count) if solutions.count else uniform(problem.network, rng, count)

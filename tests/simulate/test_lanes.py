@@ -82,3 +82,4 @@ def test_annealing_finds_a_rare_solution():
     inputs = numbered([2] * 3, np.arange(8))
     problem = Problem(dense(3, (3, 1), (-2, -1, 0, 1)), rows(inputs.tolist(), inputs.sum(axis=1) % 2), Goal("rows", 8))
     assert meeting(problem, anneal(problem, np.random.default_rng(0))[:1]).all()
+    assert meeting(problem, anneal(problem, np.random.default_rng(0), enough=5)[:5]).all()

@@ -18,8 +18,8 @@ HOT, COLD = 0.015, 0.002  # the temperature, as a share of the rows
 STEPS_BETWEEN_CULLS = 100
 
 
-def anneal(problem: Problem, rng: np.random.Generator) -> Array:
-    """The best vector that each chain saw, as ranks, best first."""
+def anneal(problem: Problem, rng: np.random.Generator, enough: int | None = None) -> Array:
+    """The best vector that each chain saw, as ranks, best first. It ends early once `enough` of them meet the goal."""
     network, goal, sizes = problem.network, problem.goal, radices(problem.network)
     netlist = Netlist(network.weight_qubits)
     meaning = reference(netlist, problem)
@@ -44,6 +44,8 @@ def anneal(problem: Problem, rng: np.random.Generator) -> Array:
         now[taken], held[taken] = moved[taken], found[taken]
         better = held > most
         best[better], most[better] = now[better], held[better]
+        if enough and (most >= goal.at_least + forfeit).sum() >= enough:
+            break
         if step % STEPS_BETWEEN_CULLS == 0:
             order = held.argsort(kind="stable")
             worst, fittest = order[: CHAINS // 4], order[-CHAINS // 4 :]
