@@ -14,6 +14,7 @@ from qnnc.synth.tours import digit_counts
 _WIDEST_SPACING = 5
 _SWEEPS = 3
 _ADDERS_PRICED = 14_000  # over all the grids whose true cost is worked out
+_ADDERS_PRICED_ON_ANY = 400  # past it, only promising grids are priced
 _PROMISING = 1.25  # times the least rough cost
 
 Matrix: TypeAlias = NDArray[np.int64]
@@ -31,7 +32,8 @@ def best_anchors(factors: Matrix, widths: Sequence[int], cost: Callable[[Anchors
 
     def true(offsets: Matrix) -> float:
         if offsets.tobytes() not in known:
-            if known and (sum(known.values()) > _ADDERS_PRICED or rough(offsets) > promising):
+            spent = sum(known.values())
+            if spent > _ADDERS_PRICED or (spent > _ADDERS_PRICED_ON_ANY and rough(offsets) > promising):
                 return math.inf
             known[offsets.tobytes()] = cost(list(map(tuple, (factors - offsets).tolist())))
         return known[offsets.tobytes()]
