@@ -67,7 +67,11 @@ class Matcher:
 
     def _has_header(self, grid: Table) -> bool:
         first, (row, found) = first_table_row(grid), best_header(grid, self.wanted)
-        if found < max(2, len(self.wanted)) and self._is_data(grid.cells[first].tolist()):
+        cells, labels = grid.cells[first].tolist(), self._labels()
+        if set(cells) <= labels.intersection(self.wanted) and found == len(cells) == len(set(cells)):
+            message = f"the first line of {grid.source} could be its header or a row: each cell is a name and a label"
+            raise NO_HEADER.error(message, "add a header, and a column of row numbers under it", grid.place(first))
+        if found < max(2, len(self.wanted)) and self._is_data(cells, labels):
             return False
         if found == len(self.wanted):
             top = grid.from_row(row)
@@ -77,11 +81,14 @@ class Matcher:
                 return True
         return bool(header_evidence(grid.from_row(first), self.columns))
 
-    def _is_data(self, cells: list[str]) -> bool:
-        """A row may look like a header by its rare labels. It is none if it has a known label and no known name."""
+    def _labels(self) -> set[str]:
         encoders = (*self.inputs, *self.targets)
-        labels = {label for each in encoders if isinstance(each, Categorical) for label in each.categories}
-        is_named = not set(map(fold, cells)).isdisjoint(fold(name) for name in (*self.columns, *self.header) if name)
+        return {label for each in encoders if isinstance(each, Categorical) for label in each.categories}
+
+    def _is_data(self, cells: list[str], labels: set[str]) -> bool:
+        """A row may look like a header by its rare labels. It is none if it has a known label and no known name."""
+        names = {fold(name) for name in (*self.columns, *self.header) if name}
+        is_named = not names.isdisjoint(map(fold, cells)) and not labels.issuperset(cells)
         return not is_named and any(cell in labels and not cell.isdigit() for cell in cells)
 
     def _by_position(self, grid: Table) -> Table:

@@ -201,3 +201,7 @@ def test_a_later_row_that_spells_the_columns_name_is_no_header(tmp_path):
     encoding = load_table(tmp_path, "x,y\no,0\nx,1\n", "inputs onehot(x); targets y").encoding
     (new := tmp_path / "new.csv").write_text("o\no\nx\no\n")
     assert encoding.encode(new).total == 4
+    new.write_text("x\no\n")
+    assert refusal(encoding.encode, new).code.name == "no-header"
+    new.write_text("row,x\n1,x\n2,o\n")
+    assert encoding.encode(new).total == 2
