@@ -15,7 +15,6 @@ _INVERSE_NAME = {"s": "sdg", "sdg": "s", "t": "tdg", "tdg": "t"}
 
 
 def inverse(gates: Sequence[Gate]) -> list[Gate]:
-    """The inverse of unitary gates."""
-    return [
-        (_INVERSE_NAME.get(name, name), qubits, -angle if angle else 0.0) for name, qubits, angle in reversed(gates)
-    ]
+    """The inverse of unitary gates. Equal gates share one tuple, which keeps long circuits small."""
+    undoing = {gate: (_INVERSE_NAME.get(gate[0], gate[0]), gate[1], -gate[2] or 0.0) for gate in set(gates)}
+    return list(map(undoing.__getitem__, reversed(gates)))
