@@ -1,6 +1,7 @@
 """The package as a whole: its public names, its entry point, and what a wheel holds."""
 
 import ast
+import json
 import subprocess
 import sys
 import tomllib
@@ -49,3 +50,9 @@ def test_a_wheel_holds_everything_and_runs_from_another_folder(tmp_path):
         [sys.executable, "-c", code], cwd=tmp_path / "site", capture_output=True, text=True, check=True
     )
     assert done.stdout.split() == [str(tmp_path / "site/qnnc/__init__.py"), "True"]
+
+
+def test_a_run_with_no_solution_says_so_in_its_json(tmp_path, capsys):
+    (tmp_path / "xor.qnn").write_text("use logic, networks; search s { train perceptron on xor }")
+    assert main(["run", str(tmp_path / "xor.qnn"), "--json"]) == 1
+    assert json.loads(capsys.readouterr().out)["found"] is False

@@ -76,7 +76,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         status = _run(arguments)
     except QnncError as error:
         if getattr(arguments, "json", False):
-            print(json.dumps({"errors": [diagnostic.to_json() for diagnostic in error.diagnostics]}))
+            errors = [diagnostic.to_json() for diagnostic in error.diagnostics]
+            print(json.dumps({**getattr(arguments, "json_on_error", {}), "errors": errors}))
         print(error, file=sys.stderr)
         return error.status
     except KeyboardInterrupt:

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 
 import numpy as np
 
-from qnnc.circuit.controls import controlled_phase
 from qnnc.circuit.gates import Gate
 from qnnc.problem.problem import Problem
 from qnnc.progress import Progress, silent
@@ -19,7 +17,6 @@ from qnnc.simulate.lanes.reference import reference
 from qnnc.simulate.lanes.running import as_planes, run
 from qnnc.simulate.lanes.sweeping import Sweeps
 from qnnc.simulate.lanes.tracing import trace
-from qnnc.simulate.probes import probes
 from qnnc.simulate.sparse import LostError, follow
 from qnnc.simulate.vectors import as_bits, as_weights, meeting, mutated, radices, uniform
 from qnnc.simulate.work import SECOND, VERIFYING_SECONDS
@@ -115,19 +112,3 @@ def _at(problem: Problem, ranks: Array) -> str:
     return "at " + "; ".join(
         f"{layer.name} = " + " ".join(f"[{', '.join(map(str, node))}]" for node in nodes) for layer, nodes in layers
     )
-
-
-def oracle_faults(problem: Problem, computation: Computation, most: int = 4096) -> list[str]:
-    """Both checks of a bare computation, with the gates on at most `most` vectors. Empty where it is right."""
-    tried, results = probes(problem, most, np.random.default_rng(0)), computation.results
-    centre = (
-        [] if results is None else controlled_phase(results, math.pi, computation.spare, (), computation.clifford_t)
-    )
-    compute, uncompute = (
-        [gate for s in half for gate in s.gates] for half in (computation.compute, computation.uncompute)
-    )
-    checks = [
-        check_steps(problem, computation, tried, seconds=1),
-        check_gates(problem, [*compute, *centre, *uncompute], max(1, computation.qubits), tried),
-    ]
-    return [f"{check.subject}: {check.fault}" for check in checks if check.fault]

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from oracles import oracle_faults
 from strategies import dense, rows
 
 from qnnc.problem.problem import Goal, Problem
 from qnnc.reversible.steps import Add, And, TopBit, Xor
-from qnnc.simulate.checking import check_gates, check_steps, oracle_faults
+from qnnc.simulate.checking import check_gates, check_steps
 from qnnc.simulate.probes import probes
 from qnnc.simulate.vectors import meeting, numbered, scores_of
 from qnnc.synth.choosing import synthesize

@@ -1,18 +1,16 @@
 """Any plan of any recipe is a right oracle, at just the price and the width that it was chosen by."""
 
-import math
 import random
 from collections import defaultdict
 
 import pytest
+from oracles import gates_of, oracle_faults
 from strategies import dense, random_problem, random_weights, rows
 
-from qnnc.circuit.controls import controlled_phase
 from qnnc.circuit.cost import counts_of
 from qnnc.ir.lowering import lower
 from qnnc.problem.evaluate import scores
 from qnnc.problem.problem import Goal, Problem
-from qnnc.simulate.checking import oracle_faults
 from qnnc.synth.finishing import finish
 from qnnc.synth.planning import Planner
 
@@ -31,10 +29,7 @@ def check(problem, plan, clifford_t):
     computation = finish(plan, clifford_t)
     assert not oracle_faults(problem, computation, most=64), plan.strategy
     if computation.results:
-        busy = {*computation.spare, *(literal >> 1 for literal in computation.results)}
-        idle = [qubit for qubit in range(computation.qubits) if qubit not in busy]
-        gates = [gate for section in computation.compute + computation.uncompute for gate in section.gates]
-        counts = counts_of(gates + controlled_phase(computation.results, math.pi, computation.spare, idle, clifford_t))
+        counts = counts_of(gates_of(computation))
         assert (counts.t if clifford_t else counts.cx) == int(plan.cost), plan.strategy
         assert not (counts.rotations if clifford_t else counts.erasures)
 

@@ -32,6 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--trace", metavar="FILE.csv", help="write a line for every epoch")
     parser.add_argument("--keep-circuits", metavar="DIR", help="write every circuit that is run, as OpenQASM")
     add_result_arguments(parser)
+    parser.set_defaults(json_on_error={"found": False})
 
 
 def run(arguments: Namespace) -> int:
