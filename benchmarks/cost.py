@@ -10,7 +10,8 @@ from collections import defaultdict
 from pathlib import Path
 
 from peers.integers import in_integers
-from problems import task
+from problems import SEEDED, task
+from timing import print_table
 
 import qnnc
 from qnnc.synth.choosing import frontier
@@ -42,26 +43,27 @@ def oracle(search, objective, max_qubits=None):
 
 
 def compare(peers):
-    gains, narrowest = defaultdict(list), []
-    print("| Program | Gates | Within qubits | Peer | qnnc | Times fewer | The peer |\n|---|---|--:|--:|--:|--:|---|")
-    for name, points in peers.items():
-        search = task(name)
-        for metric, qubits, count, by in points:
-            ours = oracle(search, metric, qubits)[metric]
-            gains[NAMES[metric]].append(count / ours)
-            print(
-                f"| {name} | {NAMES[metric]} | {qubits:,} | {count:,} | {ours:,} | {count / ours:.1f} | {by} |",
-                flush=True,
-            )
-        weights, least = search.problem.network.weight_qubits, oracle(search, "qubits")
-        theirs, ours = min(point[1] for point in points) - weights, least["qubits"] - weights
-        gains["ancillas"].append(theirs / max(1, ours))
-        narrowest.append(f"| {name} | {weights} | {theirs} | {ours} | {least['cx']:,} |")
-    print("\n| Program | Weight qubits | Peer's fewest ancillas | Ours | Our CX there |\n|---|--:|--:|--:|--:|")
-    print(*narrowest, "", sep="\n")
-    for what, each in gains.items():
-        mean = statistics.geometric_mean(each)
-        print(f"- {what}: {mean:.2f} times fewer in geometric mean, {min(each):.1f} at the least")
+    gains = defaultdict(list)
+
+    def cell(search, metric, qubits, count):
+        ours = oracle(search, metric, qubits)[metric]
+        gains[NAMES[metric]].append(count / ours)
+        return f"{qubits:,}: {count:,} → **{ours:,}** ({count / ours:.1f}x)"
+
+    def rows():
+        yield "Program", "Qubits: the peer's CX → ours", "Qubits: the peer's T → ours", "Fewest ancillas"
+        for name, points in peers.items():
+            search = task(name)
+            cells = ["<br>".join(cell(search, *point[:3]) for point in points if point[0] == kind) for kind in NAMES]
+            weights, least = search.problem.network.weight_qubits, oracle(search, "qubits")
+            theirs, ours = min(point[1] for point in points) - weights, least["qubits"] - weights
+            gains["ancillas"].append(theirs / max(1, ours))
+            yield f"{name}<br>{weights} weight qubits", *cells, f"{theirs} → **{ours}**<br>at {least['cx']:,} CX"
+        means = (f"**{statistics.geometric_mean(gains[what]):.2f}x**" for what in (*NAMES.values(), "ancillas"))
+        yield "Geometric mean", *means
+
+    print_table(rows())
+    print()
 
 
 def plot(peers, path):
@@ -99,7 +101,9 @@ def main():
         else measured(task(name).problem, 2 if arguments.measure is None else arguments.measure)
         for name in arguments.programs or known
     }
-    compare(peers)
+    for seeded in (False, True):
+        if group := {name: points for name, points in peers.items() if (name in SEEDED) == seeded}:
+            compare(group)
     if arguments.plot:
         plot(peers, arguments.plot)
 
