@@ -1,13 +1,10 @@
 """Times compiling one oracle beside Qiskit's build and transpile: python benchmarks/compiling.py [--level3 NAME ...]"""
 
 import argparse
-import tempfile
 from pathlib import Path
 
-from peers import qiskit_peer
-from peers.integers import in_integers
-from problems import labelled, program, task
-from timing import call, median_command, print_table
+from problems import labelled
+from timing import call, print_table, python
 
 import qnnc
 
@@ -15,33 +12,47 @@ import qnnc
 WIDTHS = {"iris": 64, "hayes_roth": 115, "iris_exact": 83}
 
 
-def beside_qiskit(level3, folder):
-    yield (
-        "Program",
-        "Default, s",
-        "MB",
-        "Qiskit's quickest, s",
-        "`cx` within Qiskit's width, s",
-        "MB",
-        "Qiskit level 3, s",
+TIMED = """
+import sys, time
+sys.path.insert(0, {folder!r})
+import problems
+{imports}
+search = problems.task({name!r})
+start = time.perf_counter()
+{work}
+print(time.perf_counter() - start)
+"""
+
+
+def timed(name, imports, work, times=3):
+    """The least of a few fresh processes: seconds of the work alone, seconds of the process, and megabytes."""
+    code = TIMED.format(folder=str(Path(__file__).parent), name=name, imports=imports, work=work)
+    return min((float(run.output), run.wall, run.megabytes) for run in (python("-c", code) for _ in range(times)))
+
+
+def ours(name, options=""):
+    return timed(name, "from qnnc import compile", f"compile(search, emit='oracle', {options}).qasm()")
+
+
+def theirs(name, layout, level, times):
+    imports = "from peers import integers, qiskit_peer"
+    return timed(
+        name, imports, f"qiskit_peer.measure(integers.in_integers(search.problem), {layout!r}, {level})", times
     )
+
+
+def beside_qiskit(level3):
+    yield "Program", "Compiler", "Seconds", "With start-up", "MB"
     for name, width in WIDTHS.items():
-        words, plain = (
-            ("compile", program(name), "--emit", "oracle", "-o", folder / "oracle.qasm"),
-            in_integers(task(name).problem),
-        )
-        default = median_command(*words, times=3)
-        fitted = median_command(*words, "--optimize", "cx", "--max-qubits", width, times=1)
-        quickest = min(call(qiskit_peer.measure, plain, "wide", level)[0] for level in (0, 1, 2))
-        best = f"{call(qiskit_peer.measure, plain, 'row', 3)[0]:.0f}" if name in level3 else "not run"
-        yield (
-            name,
-            f"{default.wall:.2f}",
-            f"{default.megabytes:.0f}",
-            f"{quickest:.2f}",
-            f"{fitted.wall:.2f}",
-            f"{fitted.megabytes:.0f}",
-            best,
+        found = {
+            "qnnc, default": ours(name),
+            "Qiskit, quickest": min(theirs(name, "wide", level, 2) for level in (0, 1)),
+            f"qnnc, `cx` within {width} qubits": ours(name, f"optimize='cx', max_qubits={width}"),
+        }
+        if name in level3:
+            found[f"Qiskit, level 3 at {width} qubits"] = theirs(name, "row", 3, 1)
+        yield from (
+            (name, who, f"{work:.2f}", f"{wall:.2f}", f"{size:.0f}") for who, (work, wall, size) in found.items()
         )
 
 
@@ -59,7 +70,6 @@ def growth():
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--level3", nargs="*", default=["iris"], choices=WIDTHS, help="each takes minutes")
-    with tempfile.TemporaryDirectory() as scratch:
-        print_table(beside_qiskit(parser.parse_args().level3, Path(scratch)))
+    print_table(beside_qiskit(parser.parse_args().level3))
     print()
     print_table(growth())

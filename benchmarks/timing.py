@@ -1,12 +1,12 @@
 """Time whole processes as an installed copy would run, and print Markdown tables."""
 
+import ast
 import os
+import subprocess
 import sys
 import tempfile
-import threading
 import time
 from functools import cache
-from subprocess import DEVNULL, PIPE, Popen
 from typing import NamedTuple
 
 
@@ -23,21 +23,25 @@ def _bytecode():
     return tempfile.TemporaryDirectory(prefix="qnnc-bytecode-")
 
 
+# A child's peak memory starts at its parent's, so a small process starts and measures it.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+try:
+    status = subprocess.run(sys.argv[2:], stderr=subprocess.DEVNULL, timeout=float(sys.argv[1]) or None).returncode
+except subprocess.TimeoutExpired:
+    status = None
+wall, usage = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
+print((wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, status), file=sys.stderr)
+"""
+
+
 def python(*words, cap=None, folder=None):
     """One Python process. It keeps its bytecode, as pip does, so the first to import a module is a warm-up."""
     environment = {"PYTHONPYCACHEPREFIX": _bytecode().name, **os.environ, "PYTHONDONTWRITEBYTECODE": ""}
-    line, start = [sys.executable, *map(str, words)], time.perf_counter()
-    with Popen(line, stdin=DEVNULL, stdout=PIPE, stderr=DEVNULL, text=True, env=environment, cwd=folder) as process:
-        stopper = threading.Timer(cap, process.kill)
-        stopper.start()
-        try:
-            output = process.stdout.read()
-            _, status, usage = os.wait4(process.pid, 0)
-        finally:
-            stopper.cancel()
-    wall = time.perf_counter() - start
-    status = None if cap and wall >= cap else os.waitstatus_to_exitcode(status)
-    return Timing(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, status, output)
+    line = [sys.executable, "-c", _LAUNCHER, str(cap or 0), sys.executable, *map(str, words)]
+    done = subprocess.run(line, capture_output=True, text=True, env=environment, cwd=folder, check=True)
+    return Timing(*ast.literal_eval(done.stderr), done.stdout)
 
 
 def command(*words):

@@ -14,7 +14,7 @@ from qnnc.synth.drafting import Toolkit, draft
 from qnnc.synth.fitting import fitted
 from qnnc.synth.jobs import Choice, Schedule
 from qnnc.synth.outline import Outline
-from qnnc.synth.recipes import Recipe, all_recipes, likely_recipes
+from qnnc.synth.recipes import Recipe, all_recipes, likely_recipe
 from qnnc.synth.renting import rented
 
 DEAREST = 50  # a narrow plan is not offered at more than this many times the cost of the best with a counter
@@ -45,12 +45,8 @@ class Planner:
         return found
 
     def likely_plans(self) -> list[Plan]:
-        return [
-            plan
-            for name, outline in self.outlines.items()
-            for recipe in likely_recipes(outline)
-            for plan in self._plans(name, recipe, wide=False)
-        ]
+        outlines = self.outlines.items()
+        return [plan for name, outline in outlines for plan in self._plans(name, likely_recipe(outline), wide=False)]
 
     def all_plans(self, most_qubits: int | None = None, narrowest: bool = True) -> list[Plan]:
         """Skips the recipes that cannot fit in `most_qubits`; and without `narrowest`, those that cannot win there."""

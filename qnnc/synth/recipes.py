@@ -10,6 +10,7 @@ from qnnc.synth.outline import Outline
 
 Lookup: TypeAlias = Literal["multiplexers", "polynomials", "polynomials in place"]
 _MOST_WALKERS_AMONG_OTHERS = 3
+_DENSE = 0.8
 _COPIES = (4, 16, 64, 256, 1024)
 
 
@@ -40,12 +41,12 @@ class Recipe(NamedTuple):
         return ", ".join(parts + [f"tables as {self.lookup}"] * bool(self.lookup))
 
 
-def likely_recipes(outline: Outline) -> list[Recipe]:
-    """The few that hold the knee of a large unitary frontier."""
-    lookup: Lookup | None = "polynomials in place" if outline.has_tables else None
-    if outline.walkable:
-        return [Recipe("chained", len(outline.walkable), lookup=lookup)]
-    return [Recipe("chained", lookup=lookup), Recipe(lookup=lookup)]
+def likely_recipe(outline: Outline) -> Recipe:
+    """The one that most often holds the knee of a large unitary frontier."""
+    # A chain passes through every word, needed or not.
+    used = [factor != 0 for family in outline.families for row in family.rows.values() for factor in row.factors]
+    sums: Literal["direct", "chained"] = "chained" if sum(used) >= _DENSE * len(used) else "direct"
+    return Recipe(sums, len(outline.walkable), lookup="polynomials in place" if outline.has_tables else None)
 
 
 def all_recipes(outline: Outline, objective: Objective) -> list[Recipe]:
