@@ -25,12 +25,13 @@ def _bytecode():
 
 # A child's peak memory starts at its parent's, so a small process starts and measures it.
 _LAUNCHER = """
-import resource, subprocess, sys, time
-start = time.perf_counter()
-try:
-    status = subprocess.run(sys.argv[2:], stderr=subprocess.DEVNULL, timeout=float(sys.argv[1]) or None).returncode
-except subprocess.TimeoutExpired:
-    status = None
+import resource, subprocess, sys, threading, time
+start, cap = time.perf_counter(), float(sys.argv[1]) or None
+child = subprocess.Popen(sys.argv[2:], stderr=subprocess.DEVNULL)
+(stopper := threading.Timer(cap, child.kill)).start()
+status = child.wait()
+stopper.cancel()
+status = None if cap and time.perf_counter() - start >= cap else status
 wall, usage = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
 print((wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, status), file=sys.stderr)
 """
