@@ -9,6 +9,7 @@ from qnnc.ir.graph import Graph
 from qnnc.ir.layout import Layout
 from qnnc.ir.lowering import input_names
 from qnnc.ir.neuron import Signal, neurons_of, propagate
+from qnnc.ir.words import signed_width
 from qnnc.problem.network import Network
 from qnnc.problem.problem import Rows
 
@@ -37,7 +38,7 @@ def lower_network(network: Network, rows: Rows) -> tuple[Graph, Ports]:
     names, inputs = input_names(layout), []
     for column, scale in enumerate(rows.scales):
         low, high = int(rows.inputs[:, column].min()), int(rows.inputs[:, column].max())
-        width = max(-low - 1, high, 0).bit_length() + 1 if low < 0 else max(1, high.bit_length())
+        width = signed_width(low, high) if low < 0 else max(1, high.bit_length())
         inputs.append(InputPort(range(len(names), len(names) + width), scale, low < 0))
         names += [f"input[{column}].{place}" for place in range(width)]
     targets = range(len(names), len(names) + rows.targets.shape[1])

@@ -70,3 +70,8 @@ def is_zero(builder: Builder, register: WeightRegister) -> int:
         return FALSE
     code = register.values.index(Fraction(0))
     return builder.all_of(2 * qubit + (~code >> place & 1) for place, qubit in enumerate(register.qubits))
+
+
+def signed_width(low: int, high: int) -> int:
+    """The bits that hold every number from `low` to `high`, in two's complement."""
+    return max(-low - 1, high, 0).bit_length() + 1

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qnnc.ir.graph import Graph, Threshold, Unit, Word
+from qnnc.ir.words import signed_width
 from qnnc.synth.tours import digit_counts
 
 _LARGEST_FACTOR = 255
@@ -104,8 +105,3 @@ def _family(unit: Unit, nodes: dict[int, Threshold]) -> Family:
 def split_words(widths: Iterable[int], literals: Iterable[int]) -> list[list[int]]:
     rest = iter(literals)
     return [[next(rest) for _ in range(width)] for width in widths]
-
-
-def signed_width(low: int, high: int) -> int:
-    """The bits that hold every number from `low` to `high`, in two's complement."""
-    return max(-low - 1, high, 0).bit_length() + 1

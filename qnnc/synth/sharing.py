@@ -17,11 +17,12 @@ import numpy as np
 
 from qnnc.ir.graph import TRUE
 from qnnc.ir.inequality import Inequality, from_terms
+from qnnc.ir.words import signed_width
 from qnnc.reversible.adders import Heap, clamped, signed_digits
 from qnnc.reversible.lowering import Lowerer
 from qnnc.reversible.tape import Tape
 from qnnc.synth.anchors import best_anchors
-from qnnc.synth.families import Family, Row, signed_width, split_words
+from qnnc.synth.families import Family, Row, split_words
 from qnnc.synth.thresholds import Forms, heap_cost, threshold_item
 from qnnc.synth.tours import distances, tour
 from qnnc.synth.ways import Catalog, Item, Ways
