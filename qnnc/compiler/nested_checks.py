@@ -23,7 +23,7 @@ from qnnc.problem.network import Network
 from qnnc.problem.problem import Goal, Problem, Rows
 from qnnc.simulate.arrays import Array, pack
 from qnnc.simulate.batches import BatchEvaluator
-from qnnc.simulate.bitsliced.netlist import TRUE, Netlist
+from qnnc.simulate.bitsliced.netlist import FALSE, TRUE, Netlist
 from qnnc.simulate.bitsliced.reference import hidden_signals
 from qnnc.simulate.vectors import numbered, radices
 from qnnc.simulate.verify.checking import Check, Predicate, weights_text
@@ -42,10 +42,11 @@ def check_nested(
     `oracle` is the text of the goal's own oracle, which the caller checks against `goal`.
     """
 
+    nested = nested.within(nesting.width)
+
     def read(block: Block) -> Reading:
         return read_back(nested.circuit_of(block)).main()
 
-    nested = nested.within(nesting.width)
     filters, rows = nested.filters, nesting.fitted_rows
     hidden = None if rows is None else _HiddenPredicates(filters, goal.test_vectors)
     writing: list[Gate] = []
@@ -69,10 +70,11 @@ def check_nested(
         yield replace(check, extent=f"{share} {vectors}, of which {check.marked:,} pass")
         tests.append(text.gates)
 
-    sizes = hidden.sizes if hidden else goal.sizes
-    preparation, reflection = (read(part(rows is not None)).gates for part in (nested.preparation, nested.reflection))
-    yield check_preparation(preparation, sizes)
-    yield check_diffuser(reflection, preparation, sum((size - 1).bit_length() for size in sizes))
+    searched = hidden or goal
+    preparation = read(nested.preparation(hidden_only=rows is not None)).gates
+    reflection = read(nested.reflection(hidden_only=rows is not None)).gates
+    yield check_preparation(preparation, searched.sizes)
+    yield check_diffuser(reflection, preparation, searched.qubits)
 
     extent = "the levels in turn, each reflecting about those before it, then the weights measured"
     if nested.search(nesting, iterations).counts.gates > MOST_GATES_READ:
@@ -142,6 +144,7 @@ def _check_functions(filters: Filters) -> Check:
 
 
 def _right_patterns(network: Network, inputs: Array, target: int, margin: Fraction, ranks: Array) -> Array:
+    """For each vector of a one-node network, the mask of the patterns on which it gives the target."""
     rows = Rows(inputs, (1,) * inputs.shape[1], np.full((len(inputs), 1), bool(target)))
     evaluator = BatchEvaluator(Problem(network, rows, Goal("rows", 0, margin)))
     by_pattern = evaluator.problem.integers.cases.first_row.argsort()
@@ -160,15 +163,19 @@ class _HiddenPredicates:
         self._padding = goal_vectors.shape[1] - len(self.sizes)
 
     def of_filter(self, test: Filter) -> Predicate:
+        """The hidden layers pass a `distinct` or `fit` filter."""
+
         def signal(netlist: Netlist) -> int:
-            wanted = self._wanted(netlist, test.rows)
+            occurs = self._occurrences(netlist, test.rows)
             if test.kind == "fit":
-                return netlist.all(netlist.any(self._fits(netlist, output, each)) for output, each in enumerate(wanted))
-            return netlist.any(netlist.all(both) for each in wanted for both in zip(*each, strict=True)) ^ 1
+                return netlist.all(netlist.any(self._fits(netlist, output, each)) for output, each in enumerate(occurs))
+            conflict = netlist.any(netlist.all(both) for each in occurs for both in zip(*each, strict=True))
+            return _not(conflict)
 
         return self._predicate(partial(self.filters.passes, test), signal)
 
     def of_written_bit(self, rows: Sequence[int], qubit: int) -> Predicate:
+        """Writing the outputs sets this qubit."""
         registers = Layout.of(self.filters.problem.network).registers
         column, register = next((column, each) for column, each in enumerate(registers) if qubit in each.qubits)
         place, output = qubit - register.qubits.start, register.slot.node
@@ -178,15 +185,18 @@ class _HiddenPredicates:
             return np.asarray(self.filters.with_fitted_outputs(rows, ranks)[:, column] >> place & 1, bool)
 
         def signal(netlist: Netlist) -> int:
-            fits = self._fits(netlist, output, self._wanted(netlist, rows)[output])
-            written = TRUE if bits[-1] else TRUE ^ 1
+            fits = self._fits(netlist, output, self._occurrences(netlist, rows)[output])
+            # Going from the last function to the first, each one that fits overrides those after it.
+            written = TRUE if bits[-1] else FALSE
             for fit, bit in zip(reversed(fits), reversed(bits), strict=True):
-                written = netlist.any([fit, written]) if bit else netlist.all([fit ^ 1, written])
+                written = netlist.any([fit, written]) if bit else netlist.all([_not(fit), written])
             return written
 
         return self._predicate(evaluate, signal)
 
     def _predicate(self, evaluate: Callable[[Array], Array], signal: Callable[[Netlist], int]) -> Predicate:
+        """`evaluate` takes whole vectors, so the hidden ones are padded with output weights, which it ignores."""
+
         def describe(ranks: Array) -> str:
             return weights_text(self.filters.problem, np.pad(ranks, (0, self._padding))).rpartition(";")[0]
 
@@ -195,12 +205,12 @@ class _HiddenPredicates:
 
         return Predicate(self.sizes, self._test_vectors, on_hidden, signal, describe)
 
-    def _wanted(self, netlist: Netlist, rows: Sequence[int]) -> list[list[list[int]]]:
+    def _occurrences(self, netlist: Netlist, rows: Sequence[int]) -> list[list[list[int]]]:
         """By output, target and pattern: whether some row with that target has that pattern."""
         problem, patterns = self.filters.problem, range(1 << self._outputs.inputs)
         has_pattern = [
             [
-                netlist.all(bit if pattern >> place & 1 else bit ^ 1 for place, bit in enumerate(fired))
+                netlist.all(bit if pattern >> place & 1 else _not(bit) for place, bit in enumerate(fired))
                 for pattern in patterns
             ]
             for fired in hidden_signals(netlist, problem, rows)
@@ -216,14 +226,19 @@ class _HiddenPredicates:
             for targets in problem.rows.targets[list(rows)].T
         ]
 
-    def _fits(self, netlist: Netlist, output: int, wanted: list[list[int]]) -> list[int]:
-        """For each of an output node's functions, whether it is right on every pattern that is wanted."""
+    def _fits(self, netlist: Netlist, output: int, occurrences: list[list[int]]) -> list[int]:
+        """For each of an output node's functions, whether it is right on every pattern and target that occur."""
         return [
             netlist.all(
-                occurs ^ 1
+                _not(occurs)
                 for bit in (0, 1)
-                for pattern, occurs in enumerate(wanted[bit])
+                for pattern, occurs in enumerate(occurrences[bit])
                 if not right[bit] >> pattern & 1
             )
             for right in self._outputs.nodes[output].right.T.tolist()
         ]
+
+
+def _not(signal: int) -> int:
+    """A netlist's signal holds its negation in its lowest bit."""
+    return signal ^ 1

@@ -22,13 +22,7 @@ from qnnc.circuit.gates import Gate
 from qnnc.circuit.levels import GOAL, Filter, Nesting
 from qnnc.circuit.preparation import diffuse, prepare
 from qnnc.circuit.schedule import Schedule
-from qnnc.compiler.assembling import (
-    MARK,
-    PREPARE,
-    Halves,
-    diffuser_block,
-    optimized_block,
-)
+from qnnc.compiler.assembling import MARK, PREPARE, Halves, diffuser_block, optimized_block
 from qnnc.compiler.levels import PREPARATION, REFLECTION, WRITING, SearchPart
 from qnnc.compiler.named_blocks import prefixed
 from qnnc.compiler.searches import SearchAssembler
@@ -47,7 +41,10 @@ WRITE = "(write outputs)"
 
 
 class NestedAssembler:
-    """Builds each test once, when it is first asked for. It is the planner's `PriceList`."""
+    """Builds the parts of nested searches, each once, when it is first asked for.
+
+    Its `of_...` methods make it the planner's `PriceList`.
+    """
 
     def __init__(self, plain: SearchAssembler) -> None:
         self._plain, self._layout, self._objective = plain, plain.layout, plain.options.objective
@@ -155,6 +152,7 @@ class NestedAssembler:
         return block.counts.t if self._clifford_t else block.counts.cx
 
     def _searched(self, hidden_only: bool) -> Layout:
+        """The layout of the registers that are in superposition."""
         if not hidden_only:
             return self._layout
         assert self.filters.outputs
@@ -168,15 +166,18 @@ class NestedAssembler:
 
     def _test(self, test: Filter) -> Block | None:
         """The test's phase oracle, or None where it does not fit."""
-        if test == GOAL and test not in self._tests:
+        if test in self._tests:
+            return self._tests[test]
+        if test == GOAL:
             self._tests[test] = self._plain.oracle().body
-        elif test not in self._tests:
+        else:
             computation = self._synthesize(test) if test.reads_outputs else self._hidden.test(test, self._most_qubits)
             computation = self._at_level(computation, test.rows)
             self._tests[test] = Halves(computation).around("", MARK, computation.sign()) if computation else None
         return self._tests[test]
 
     def _synthesize(self, test: Filter) -> Computation | None:
+        """The oracle of a test of the whole network, or None where it does not fit."""
         objective: Objective = "depth" if self._objective == "depth" else "cx"
         if self._clifford_t:
             objective = "t"
@@ -210,7 +211,10 @@ class NestedAssembler:
         return self._writers[fitted_rows]
 
     def _copy_out(self, flags: Sequence[Lit]) -> Iterator[Gate]:
-        """Write each output's first function, and let each flag turn one function's code into the next one's."""
+        """The gates that write each output node's first fitting function into its registers.
+
+        They write the code of function 0. Flag i says that no function up to i fits, and turns code i into code i + 1.
+        """
         outputs, unread = self.filters.outputs, iter(flags)
         assert outputs
         for output, functions in enumerate(outputs.nodes):
@@ -230,7 +234,7 @@ class NestedAssembler:
 
 
 def _named(block: Block | None, name: str) -> Block:
-    """Each test runs its two halves once, so they are written inside its definition and need no names."""
+    """The block under a name. It runs its two halves only once, so they lose their own names and are written inline."""
     assert block, "a part that does not fit is never chosen"
     parts = (replace(part, name="") if isinstance(part, Block) else part for part in block.parts)
     return Block(name, tuple(prefixed(part, f"{name}_") for part in parts))

@@ -21,19 +21,19 @@ from qnnc.synth.objectives import LAPTOP_QUBITS
 NOT_NESTED = "no nesting was found that is cheaper here, so this is the plain search"
 _WIDER = (2, 4, 8, 16)  # the widths that are tried, as multiples of the plain search's
 _RAREST = 1e-200  # the least share of solutions that the planner's floats can work with
-_QUICK_SAMPLE = 4096  # the random weight vectors behind the advice
+_QUICK_SAMPLE = 4096  # how many random weight vectors the advice rests on
 _WORTH_SAYING = 1.5  # Nesting is advised only if it seems to save this factor, since the advice is a rough guess.
 
 
 def nest(plan: SearchPlan, assembler: SearchAssembler) -> SearchPlan:
-    """The nested search, or the plain one where that is no dearer, whether by its gates or for each success."""
+    """The plan of a nested search whose price for each success is below the plain one's price, or else `plan`."""
     nested, solutions = assembler.nested, _solutions_of(plan, assembler)
     plain_price = nested.price(assembler.search(plan.schedule).body)
     if solutions.share > _RAREST and 0 < plain_price < 1 / _RAREST:
         planner, drawable = NestingPlanner(nested.filters, nested), plan.evidence is not None
         found = planner.for_known_solutions(solutions, plain_price, drawable)
         if drawable and assembler.options.objective == "balanced" and assembler.width > LAPTOP_QUBITS:
-            found = _knee(planner, assembler, solutions, found, found.price if found else plain_price)
+            found = _wider_plan(planner, assembler, solutions, found, found.price if found else plain_price)
         if found and found.success:
             schedule = Schedule(found.iterations, nesting=found.nesting)
             # The planner adds prices up, which is exact for gates but not for depth.
@@ -42,7 +42,7 @@ def nest(plan: SearchPlan, assembler: SearchAssembler) -> SearchPlan:
     return replace(plan, remarks=(*plan.remarks, NOT_NESTED))
 
 
-def _knee(
+def _wider_plan(
     planner: NestingPlanner, assembler: SearchAssembler, solutions: Passing, best: NestedPlan | None, price: float
 ) -> NestedPlan | None:
     """Try wider circuits, and return the first plan that lowers the product of qubits and gates, or else `best`.
@@ -66,7 +66,7 @@ def nesting_advice(plan: SearchPlan, assembler: SearchAssembler) -> tuple[str, .
     """Whether nesting would pay, from a small sample and no synthesis. It leaves out the search of hidden layers."""
     nested, solutions = assembler.nested, _solutions_of(plan, assembler)
     prices = _GuessedPrices(nested)
-    plain_price = plan.schedule.iterations * (prices.of_test(GOAL) + prices.of_reflection(False))
+    plain_price = plan.schedule.iterations * (prices.of_test(GOAL) + prices.of_reflection(hidden_only=False))
     if not (solutions.share > _RAREST and plain_price and plan.success):
         return ()
     planner = NestingPlanner(nested.filters, prices, _QUICK_SAMPLE)
@@ -84,7 +84,7 @@ class _GuessedPrices:
     """Prices without synthesis. A test costs its rows' share of the oracle, plus one row's for lost sharing."""
 
     def __init__(self, nested: NestedAssembler) -> None:
-        self._oracle, self._reflection = nested.of_test(GOAL), nested.of_reflection(False)
+        self._oracle, self._reflection = nested.of_test(GOAL), nested.of_reflection(hidden_only=False)
         self._filters = nested.filters
 
     def of_test(self, test: Filter) -> float:
@@ -104,6 +104,7 @@ class _GuessedPrices:
 
 
 def _solutions_of(plan: SearchPlan, assembler: SearchAssembler) -> Passing:
+    """The solutions, as far as the plan knows them. Where it has only their number, the `draw` must not be used."""
     if isinstance(plan.evidence, Solutions):
         return Passing.of(plan.evidence)
     if plan.evidence is not None:
@@ -115,8 +116,7 @@ def _solutions_of(plan: SearchPlan, assembler: SearchAssembler) -> Passing:
 def _levels(found: NestedPlan, schedule: Schedule, nested: NestedAssembler) -> NestedLevels:
     assert found.success is not None
     parts = nested.parts(schedule)
-    parts[: len(found.shares)] = (
-        replace(part, passing=share) for part, share in zip(parts, found.shares, strict=False)
-    )
+    for level, share in enumerate(found.shares):
+        parts[level] = replace(parts[level], passing=share)
     filters = tuple(level.filter for level in found.nesting.levels(found.iterations))
     return NestedLevels(tuple(parts), filters, found.nesting.fitted_rows, found.success, found.exact, found.sampled)

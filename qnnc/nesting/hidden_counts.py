@@ -28,16 +28,18 @@ _MOST_TUPLES_IN_ALL = 1 << 24  # over all the rows
 
 @dataclass(frozen=True, eq=False)
 class Frontier:
+    """The tuples that have passed so far. Each array has an entry for each tuple."""
+
     classes: Array  # tuples x first-layer nodes
-    later: Array  # the number of each tuple's combination of later truth tables
-    wanted: Array  # tuples x outputs x 2: the patterns of the rows whose target is 0, and 1
-    boost: Array  # how many tuples each one stands for, after thinning
+    later: Array  # which combination of truth tables the later hidden layers have
+    by_target: Array  # tuples x outputs x 2: the patterns of the rows whose target is 0, and 1
+    multiplier: Array  # how many tuples each one stands for, after thinning
 
     def __len__(self) -> int:
         return len(self.later)
 
     def take(self, which: Array) -> Frontier:
-        return Frontier(self.classes[which], self.later[which], self.wanted[which], self.boost[which])
+        return Frontier(self.classes[which], self.later[which], self.by_target[which], self.multiplier[which])
 
 
 class _Classes:
@@ -50,6 +52,7 @@ class _Classes:
         self._fires = fires[self.order]
         self._shares = table.counts[self.order] / table.counts.sum()
         differs = self._fires[1:] != self._fires[:-1]
+        # The first row on which each behaviour differs from the one before it.
         self._first_difference = np.r_[-1, np.where(differs.any(axis=1), differs.argmax(axis=1), table.rows)]
 
     def starts(self, rows: int) -> Array:
@@ -57,15 +60,20 @@ class _Classes:
         return np.flatnonzero(self._first_difference < rows)
 
     def shares(self, rows: int) -> Array:
+        """Each class's share of the node's vectors."""
         return np.asarray(np.add.reduceat(self._shares, self.starts(rows)))
 
     def children(self, row: int) -> tuple[Array, Array, Array]:
-        """Each class's first child and whether it has a second, and whether each child fires on the row."""
+        """How this row splits the classes.
+
+        Returns each old class's first child, whether it has a second, and whether each child fires on the row.
+        """
         after = self.starts(row + 1)
         first = after.searchsorted(self.starts(row))
         return first, np.diff(first, append=len(after)) > 1, self._fires[after, row]
 
     def draw(self, classes: Array, rows: int, rng: np.random.Generator) -> Array:
+        """A uniform vector of the node from each of these classes."""
         edges, starts = np.r_[0, self._shares.cumsum()], self.starts(rows)
         ends = np.r_[starts[1:], len(self._shares)]
         points = rng.uniform(edges[starts[classes]], edges[ends[classes]])
@@ -74,7 +82,10 @@ class _Classes:
 
 
 class HiddenCounter:
-    """`shares[r]` is the share of the hidden layers that pass `distinct` on the first r rows."""
+    """`shares[r]` is the share of the hidden layers that pass `distinct` on the first r rows.
+
+    It is exact for r up to `exact_rows`, and an estimate past that.
+    """
 
     def __init__(self, problem: Problem, outputs: OutputLayer, rows: Sequence[int]) -> None:
         self._outputs, layers, form = outputs, problem.network.layers, problem.integers
@@ -91,15 +102,13 @@ class HiddenCounter:
         outputs_are_symmetric = all(len(set(node.values[:-1])) == 1 for node in layers[-1].nodes)
         self._symmetric = len(tables) == 1 and not self._later and outputs_are_symmetric
         self._later_maps, self._later_shares = self._combine_later_layers()
-        self._most = min(MOST_TUPLES, _MOST_TUPLES_IN_ALL // len(rows))
+        self._most_tuples = min(MOST_TUPLES, _MOST_TUPLES_IN_ALL // len(rows))
         self._rng = np.random.default_rng(0)
 
-        count, mask_type = len(self._later_shares), np.min_scalar_type((1 << (1 << outputs.inputs)) - 1)
-        classes, wanted = np.zeros((count, len(self._nodes)), np.int32), np.zeros((count, len(outputs.nodes), 2))
-        frontier = Frontier(classes, np.arange(count), wanted.astype(mask_type), np.ones(count))
-        self.shares, self.exact_rows = [1.0], len(rows)  # the shares of longer prefixes are estimates
+        frontier = self._first_frontier()
+        self.shares, self.exact_rows = [1.0], len(rows)
         for row, targets in enumerate(problem.rows.targets[list(rows)]):
-            if len(frontier) > self._most:
+            if len(frontier) > self._most_tuples:
                 frontier, self.exact_rows = self._thinned(frontier, row), min(self.exact_rows, row)
             frontier = self._next(frontier, row, targets)
             self.shares.append(float(self._weights(frontier, row + 1).sum()))
@@ -107,8 +116,8 @@ class HiddenCounter:
 
     def fitting(self) -> Frontier:
         """The tuples for which some output weights get all the rows right."""
-        wanted = self.frontier.wanted.astype(np.uint64)
-        fits = [node.first_fit(wanted[:, output].T)[1] for output, node in enumerate(self._outputs.nodes)]
+        by_target = self.frontier.by_target.astype(np.uint64)
+        fits = [node.first_fit(by_target[:, output].T)[1] for output, node in enumerate(self._outputs.nodes)]
         return self.frontier.take(np.logical_and.reduce(fits))
 
     def share(self, frontier: Frontier) -> float:
@@ -125,8 +134,18 @@ class HiddenCounter:
         output_variables = sum(len(node.sizes) for node in self._outputs.nodes)
         return np.hstack([*ranks, np.zeros((count, output_variables), np.int64)])
 
+    def _first_frontier(self) -> Frontier:
+        """Before any row, each node has one class, so there is one tuple for each combination of later truth tables."""
+        count, patterns = len(self._later_shares), 1 << self._outputs.inputs
+        classes = np.zeros((count, len(self._nodes)), np.int32)
+        by_target = np.zeros((count, len(self._outputs.nodes), 2), np.min_scalar_type((1 << patterns) - 1))
+        return Frontier(classes, np.arange(count), by_target, np.ones(count))
+
     def _combine_later_layers(self) -> tuple[Array, Array]:
-        """For each combination of later truth tables: the last pattern for each first one, and its share."""
+        """List every combination of truth tables that the hidden layers after the first can have.
+
+        Returns each one's map from the first layer's pattern to the last's, and its share of those layers' vectors.
+        """
         sizes = [len(table) for table in self._later_tables]
         choices = iter(numbered(sizes, np.arange(math.prod(sizes))).T)
         maps = np.tile(np.arange(1 << len(self._nodes), dtype=np.uint8), (math.prod(sizes), 1))
@@ -142,6 +161,8 @@ class HiddenCounter:
         return maps, shares
 
     def _next(self, frontier: Frontier, row: int, targets: Array) -> Frontier:
+        """The frontier after one more row."""
+        # Split the tuples node by node. Each new tuple has a parent in the old frontier, and a pattern on this row.
         parents: Array = np.arange(len(frontier))
         pattern: Array = np.zeros(len(frontier), np.uint8)
         columns: list[Array] = []
@@ -156,20 +177,21 @@ class HiddenCounter:
             columns = [*(column[which] for column in columns), children.astype(np.int32)]
             parents, pattern = parents[which], pattern[which] | fires[children].astype(np.uint8) << place
 
+        # Drop the tuples whose pattern has already occurred with the other target of some output.
         pattern = self._later_maps[frontier.later[parents], pattern]
-        mask = np.left_shift(1, pattern, dtype=frontier.wanted.dtype, casting="unsafe")
+        mask = np.left_shift(1, pattern, dtype=frontier.by_target.dtype, casting="unsafe")
         outputs = np.arange(len(targets))
-        opposed = np.bitwise_or.reduce(frontier.wanted[:, outputs, 1 - targets], axis=1)
-        alive = np.flatnonzero(opposed[parents] & mask == 0)
+        opposed = np.bitwise_or.reduce(frontier.by_target[:, outputs, 1 - targets], axis=1)
+        alive = np.flatnonzero((opposed[parents] & mask) == 0)
         parents = parents[alive]
-        wanted = frontier.wanted[parents]
-        wanted[:, outputs, targets.astype(np.intp)] |= mask[alive, np.newaxis]
+        by_target = frontier.by_target[parents]
+        by_target[:, outputs, targets.astype(np.intp)] |= mask[alive, np.newaxis]
         classes = np.column_stack([column[alive] for column in columns])
-        return Frontier(classes, frontier.later[parents], wanted, frontier.boost[parents])
+        return Frontier(classes, frontier.later[parents], by_target, frontier.multiplier[parents])
 
     def _weights(self, frontier: Frontier, rows: int) -> Array:
         """The share of all hidden layers that each tuple stands for."""
-        weights = frontier.boost * self._later_shares[frontier.later]
+        weights = frontier.multiplier * self._later_shares[frontier.later]
         run = np.ones(len(frontier))
         for place, node in enumerate(self._nodes):
             weights *= node.shares(rows)[frontier.classes[:, place]]
@@ -180,9 +202,10 @@ class HiddenCounter:
         return np.asarray(weights)
 
     def _thinned(self, frontier: Frontier, rows: int) -> Frontier:
+        """Keep about half of the most tuples allowed, at random."""
         # Light tuples are likelier to pass the later rows than their weight says, so the chances are evened out.
         chances = np.sqrt(self._weights(frontier, rows))
-        chances = np.minimum(1, chances * (self._most / 2 / chances.sum()))
+        chances = np.minimum(1, chances * (self._most_tuples / 2 / chances.sum()))
         kept = np.flatnonzero(self._rng.random(len(frontier)) < chances)
         thinned = frontier.take(kept)
-        return replace(thinned, boost=thinned.boost / chances[kept])
+        return replace(thinned, multiplier=thinned.multiplier / chances[kept])

@@ -15,7 +15,7 @@ from qnnc.ir.lowering import input_names
 from qnnc.ir.neuron import ForwardPass
 from qnnc.nesting.filters import Filters
 from qnnc.nesting.outputs import OutputLayer
-from qnnc.nesting.pattern_logic import PatternLogic, Targets
+from qnnc.nesting.pattern_logic import Function, PatternLogic, Targets
 from qnnc.reversible.builder import InstructionBuilder
 from qnnc.simulate.batches import scaled_inputs
 from qnnc.synth.analysis.row_cones import RowCones
@@ -28,14 +28,17 @@ from qnnc.synth.pricing import plans_of
 from qnnc.synth.strategies.candidates import SUMS_IN_WORDS, Sums
 from qnnc.synth.strategies.phase import phase_operation
 
-Logic = Callable[[PatternLogic], list[Lit]]
+Logic = Callable[[PatternLogic], list[Lit]]  # builds what follows the hidden layers, and returns its results
 _CLIFFORD_T_SUMS: tuple[Sums, ...] = ("direct", "subsums")
 _UNITARY_SUMS: tuple[Sums, ...] = ("direct", "subsums", "prefix-xor")
-_MOST_ROWS_IN_PAIRS = 32
+_MOST_ROWS_IN_PAIRS = 32  # Comparing every pair of rows has a quadratic cost, so it is not tried on more.
 
 
 class HiddenSynthesizer:
-    """Every row's pattern is stored until the logic has read it. A circuit that needs too many qubits is None."""
+    """Builds circuits that store every row's hidden pattern until the logic has read it.
+
+    A method returns None where its circuit needs more than `most_qubits`.
+    """
 
     def __init__(self, filters: Filters, clifford_t: bool) -> None:
         self._filters, self._problem, self._clifford_t = filters, filters.problem, clifford_t
@@ -44,6 +47,7 @@ class HiddenSynthesizer:
         self._plans: dict[Filter | tuple[int, ...], list[Plan]] = {}
 
     def test(self, test: Filter, most_qubits: int | None) -> Computation | None:
+        """The cheapest phase oracle for a `distinct` or `fit` filter."""
         logics: list[Logic] = [lambda logic: logic.fits(self._functions)]
         if test.kind == "distinct":
             logics = [PatternLogic.distinct_by_patterns]
@@ -54,7 +58,7 @@ class HiddenSynthesizer:
         return _cheapest(self._plans.get(test, []), most_qubits)
 
     def first_fits(self, rows: tuple[int, ...], most_qubits: int | None) -> Computation | None:
-        """The results are those of `PatternLogic.first_fits`. They may be constants, and may repeat."""
+        """The cheapest circuit for the flags of `PatternLogic.first_fits`. They may be constants, and may repeat."""
         if rows not in self._plans and self._may_fit(rows, most_qubits):
             self._plans[rows] = self._all_plans(
                 rows, [lambda logic: logic.first_fits(self._functions)], is_oracle=False
@@ -67,14 +71,15 @@ class HiddenSynthesizer:
         return self._filters.outputs
 
     @cached_property
-    def _functions(self) -> list[list[tuple[int, int]]]:
+    def _functions(self) -> list[list[Function]]:
         return [[(zeros, ones) for zeros, ones in node.right.T.tolist()] for node in self._outputs.nodes]
 
     def _may_fit(self, rows: Sequence[int], most_qubits: int | None) -> bool:
-        """Each row stores its pattern, and the logic takes at least a qubit more for it."""
+        """A quick check before synthesis: each row stores its pattern, and the logic takes a qubit more for it."""
         return most_qubits is None or self._layout.qubits + len(rows) * (self._outputs.inputs + 1) <= most_qubits
 
     def _all_plans(self, rows: Sequence[int], logics: Sequence[Logic], is_oracle: bool) -> list[Plan]:
+        """The plans for each way to compute the sums, followed by each of the logics."""
         graph = self._patterns_graph(rows)
         cache = OperationCache(self._caches, RowCones(graph))
         targets = [tuple(each) for each in self._problem.rows.targets[list(rows)].tolist()]
@@ -88,7 +93,7 @@ class HiddenSynthesizer:
         return plans
 
     def _patterns_graph(self, rows: Sequence[int]) -> Graph:
-        """The results are the nodes of the last hidden layer, row by row."""
+        """A graph whose results are the nodes of the last hidden layer, row by row."""
         problem, builder = self._problem, Builder(input_names(self._layout))
         network = ForwardPass(builder, self._layout, problem.integers.layers)
         results = []
@@ -98,6 +103,7 @@ class HiddenSynthesizer:
         return builder.finish(results)
 
     def _thresholds(self, cache: OperationCache, sums: Sums) -> list[Operation]:
+        """The operations that compute the hidden nodes. A node that `sums` does not suit is computed directly."""
         cones = cache.cones
         operations = list(map(cache.direct, cones.monomials))
         provided: dict[int, Operation] = {}
@@ -116,7 +122,7 @@ class HiddenSynthesizer:
     def _ending(
         self, graph: Graph, targets: list[Targets], logic: Logic, is_oracle: bool, names: count[int]
     ) -> tuple[list[Operation], list[Lit] | None]:
-        """The operations that follow the thresholds, and the results."""
+        """The operations that follow the thresholds, and their results. Those are None if no vector can pass."""
         cache, width = self._caches.costs, self._outputs.inputs
         local, operands = numbered(graph.results)
 

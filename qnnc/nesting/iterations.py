@@ -16,11 +16,14 @@ import numpy as np
 from qnnc.simulate.arrays import Array
 
 LEAST_SUCCESS = 0.8
-# Gates for each success are least where tan(angle) = 2 angle, at 84.5% success, if iterations are all that is paid for.
+_ROUNDING = 1e-6  # A plan must pass `LEAST_SUCCESS` by this, so that rounding cannot put it below.
+# If only iterations cost gates, the gates for each success are least where tan(angle) = 2 angle, at 84.5% success.
 _BEST_ANGLE = 1.16556
-_MOST_ANGLE = 0.55 * math.pi  # an inner level does not turn much past the vectors that it amplifies
-_INNER_ITERATIONS = np.unique(np.geomspace(1, 1e6, 64).round())
-_GROWTH_STEP = 0.01  # a front keeps one entry for each step in the logarithm of the growth
+# Gates that run only once make it worth turning further, so angles up to a right angle are tried too.
+_FINAL_ANGLES = np.r_[_BEST_ANGLE, np.linspace(math.asin(math.sqrt(LEAST_SUCCESS)), math.pi / 2, 9)]
+_MOST_ANGLE = 0.55 * math.pi  # An inner level may turn only a little past the vectors that it amplifies.
+_INNER_ITERATIONS = np.unique(np.geomspace(1, 1e6, 64).round())  # the numbers that are tried for an inner level
+_GROWTH_STEP = 0.01  # A front keeps one entry for each step of this size in the logarithm of the growth.
 
 
 class Rung(NamedTuple):
@@ -32,7 +35,7 @@ class Rung(NamedTuple):
 
 
 class Prices(NamedTuple):
-    """What does not depend on the filters."""
+    """The prices that do not depend on the inner filters."""
 
     reflection: float
     outermost: float  # one test of the goal
@@ -42,16 +45,16 @@ class Prices(NamedTuple):
 class Allocation(NamedTuple):
     inner: tuple[int, ...]  # the iterations of each rung
     outermost: int
-    merit: float  # what was minimised: the price of one success, or of one unit of angle
+    price: float  # what was minimised: the price of one success, or of one unit of angle
 
 
 class _Front(NamedTuple):
-    """Ways to end on one filter."""
+    """The Pareto front of the sequences of levels that end on one filter. Each array has an entry for each sequence."""
 
     growth: Array  # of the chance of each vector that passes all the filters so far
     cost: Array  # of one forward pass through the levels
-    strays: Array  # the chance of the solutions that failed an earlier filter
-    history: Array  # ways x rungs: the iterations
+    rejected: Array  # the chance of measuring one of the solutions that failed a filter
+    history: Array  # sequences x rungs: the iterations
 
 
 def cheapest_success(solutions: float, rungs: Sequence[Rung], prices: Prices) -> Allocation | None:
@@ -59,17 +62,15 @@ def cheapest_success(solutions: float, rungs: Sequence[Rung], prices: Prices) ->
     best = None
     shares = [solutions, *(rung.solutions for rung in rungs)]
     for share, front in zip(shares, _fronts(solutions, rungs, prices), strict=True):
-        angle = np.arcsin(np.sqrt(np.clip(front.growth * share + front.strays, 1e-300, 1)))[:, np.newaxis]
-        # What is paid only once makes it worth going on past the best angle, so the range up to a right angle is tried.
-        aims = np.linspace(math.asin(math.sqrt(LEAST_SUCCESS)), math.pi / 2, 9)
-        iterations = np.maximum(1, np.ceil(np.r_[_BEST_ANGLE, aims] / (2 * angle) - 0.5))
+        angle = np.arcsin(np.sqrt(np.clip(front.growth * share + front.rejected, 1e-300, 1)))[:, np.newaxis]
+        iterations = np.maximum(1, np.ceil(_FINAL_ANGLES / (2 * angle) - 0.5))
         success = np.sin((2 * iterations + 1) * angle) ** 2
         cost = front.cost[:, np.newaxis]
         total = prices.once + cost + iterations * (prices.outermost + prices.reflection + 2 * cost)
-        merit = np.where(success >= LEAST_SUCCESS + 1e-6, total / np.maximum(success, LEAST_SUCCESS), np.inf)
-        if merit.size and merit.min() < (best.merit if best else math.inf):
-            way, column = np.unravel_index(merit.argmin(), merit.shape)
-            best = Allocation(tuple(map(int, front.history[way])), int(iterations[way, column]), float(merit.min()))
+        price = np.where(success >= LEAST_SUCCESS + _ROUNDING, total / np.maximum(success, LEAST_SUCCESS), np.inf)
+        if price.size and price.min() < (best.price if best else math.inf):
+            entry, column = np.unravel_index(price.argmin(), price.shape)
+            best = Allocation(tuple(map(int, front.history[entry])), int(iterations[entry, column]), float(price.min()))
     return best
 
 
@@ -77,38 +78,39 @@ def cheapest_rotation(rungs: Sequence[Rung], prices: Prices) -> Allocation:
     """The inner levels that turn the state towards rare solutions for the fewest gates. Every solution passes them."""
     best = Allocation((0,) * len(rungs), 1, math.inf)
     for front in _fronts(0, rungs, prices):
-        merit = (prices.outermost + prices.reflection + 2 * front.cost) / np.sqrt(front.growth)
-        if merit.size and merit.min() < best.merit:
-            best = Allocation(tuple(map(int, front.history[merit.argmin()])), 1, float(merit.min()))
+        price = (prices.outermost + prices.reflection + 2 * front.cost) / np.sqrt(front.growth)
+        if price.size and price.min() < best.price:
+            best = Allocation(tuple(map(int, front.history[price.argmin()])), 1, float(price.min()))
     return best
 
 
 def _fronts(solutions: float, rungs: Sequence[Rung], prices: Prices) -> list[_Front]:
-    """With no level, and then ending on each rung."""
+    """The front of no level at all, and then one for each rung. A rung extends every entry of the earlier fronts."""
     fronts = [_Front(np.ones(1), np.zeros(1), np.zeros(1), np.zeros((1, len(rungs))))]
     shares = [solutions, *(rung.solutions for rung in rungs)]
     for number, rung in enumerate(rungs):
-        growth, cost, strays, history = (np.concatenate(column) for column in zip(*fronts, strict=True))
+        growth, cost, rejected, history = (np.concatenate(column) for column in zip(*fronts, strict=True))
         last_solutions = np.repeat(shares[: len(fronts)], [len(front.cost) for front in fronts])
-        strays = strays + growth * (last_solutions - rung.solutions)
+        rejected = rejected + growth * (last_solutions - rung.solutions)
         angles = np.arcsin(np.sqrt(np.minimum(1, growth * rung.passing)))
         usable = (angles > 0) & math.isfinite(rung.price)
-        way, column = np.nonzero((np.outer(angles, 2 * _INNER_ITERATIONS + 1) <= _MOST_ANGLE) & usable[:, np.newaxis])
+        entry, column = np.nonzero((np.outer(angles, 2 * _INNER_ITERATIONS + 1) <= _MOST_ANGLE) & usable[:, np.newaxis])
 
-        iterations, before = _INNER_ITERATIONS[column], angles[way]
+        iterations, before = _INNER_ITERATIONS[column], angles[entry]
         after = (2 * iterations + 1) * before
-        growth = growth[way] * (np.sin(after) / np.sin(before)) ** 2
-        strays = strays[way] * (np.cos(after) / np.cos(before)) ** 2
-        cost = cost[way] + iterations * (rung.price + prices.reflection + 2 * cost[way])
+        growth = growth[entry] * (np.sin(after) / np.sin(before)) ** 2
+        rejected = rejected[entry] * (np.cos(after) / np.cos(before)) ** 2
+        cost = cost[entry] + iterations * (rung.price + prices.reflection + 2 * cost[entry])
 
         kept = _pareto(growth, cost)
-        history = history[way[kept]]
+        history = history[entry[kept]]
         history[:, number] = iterations[kept]
-        fronts.append(_Front(growth[kept], cost[kept], strays[kept], history))
+        fronts.append(_Front(growth[kept], cost[kept], rejected[kept], history))
     return fronts
 
 
 def _pareto(growth: Array, cost: Array) -> Array:
+    """The positions of the entries that reach a higher step of growth than every cheaper one."""
     steps = np.floor(np.log(growth) / _GROWTH_STEP)
     order = np.lexsort((-growth, cost))
     best_so_far = np.maximum.accumulate(steps[order])

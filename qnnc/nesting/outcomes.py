@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from fractions import Fraction
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -23,13 +24,18 @@ from qnnc.simulate.batches import BatchEvaluator
 from qnnc.simulate.vectors import uniform
 
 MOST_LISTED = 1 << 15  # more solutions than this are sorted into cells by a sample of this size
-_NEGLIGIBLE = 1e-12  # of a cell against the filter that holds it: rounding error
+_NEGLIGIBLE = 1e-12  # A cell with no more than this share of its filter's vectors is only rounding error.
 
 
 class Cell(NamedTuple):
     depth: int  # how many of the inner filters its vectors pass
     meets_goal: bool
     vectors: Passing
+
+
+class _Listed(NamedTuple):
+    ranks: Array
+    complete: bool  # whether these are all the solutions, and not a uniform sample of them
 
 
 class SolutionCells:
@@ -39,10 +45,14 @@ class SolutionCells:
         self._filters, self._solutions = filters, solutions
 
     def cells(self, ladder: Sequence[Filter], fitted_rows: tuple[int, ...] | None, fit: Passing | None) -> list[Cell]:
-        """With `fitted_rows`, shares are of the hidden layers. `fit` holds those that meet the goal, if it is known."""
+        """The cells of the solutions.
+
+        With `fitted_rows`, only the hidden layers are searched, so the shares are of those. `fit` then holds the hidden
+        layers that meet the goal, where they have been counted.
+        """
         if not self._solutions.share:
             return []
-        if fit and (fit.exact or not self._listed[1]):
+        if fit and (fit.exact or not self._listed.complete):  # A complete list is better than an estimated count.
             return [Cell(len(ladder), True, fit)]
         if fitted_rows is None and all(test.kind == "allowance" for test in ladder):
             return [Cell(len(ladder), True, self._solutions)]
@@ -64,26 +74,25 @@ class SolutionCells:
         return cells
 
     @cached_property
-    def _listed(self) -> tuple[Array, bool]:
-        """All the solutions, or a uniform sample of them; and whether it is all."""
+    def _listed(self) -> _Listed:
         rng, solutions, network = np.random.default_rng(0), self._solutions, self._filters.problem.network
-        numerator, denominator = solutions.share.as_integer_ratio()
-        count = (2 * numerator * network.space + denominator) // (2 * denominator)
+        count = round(Fraction(solutions.share) * network.space)  # The space may be too large for a float.
         if not solutions.exact or count > MOST_LISTED:
-            return solutions.draw(rng, MOST_LISTED), False
-        return list_all(solutions.draw, count, len(network.variables)), True
+            return _Listed(solutions.draw(rng, MOST_LISTED), complete=False)
+        return _Listed(list_all(solutions.draw, count, len(network.variables)), complete=True)
 
     def _as_hidden_layers(self, ranks: Array, fitted_rows: tuple[int, ...]) -> Array:
-        """What turns each solution's share of all vectors into its part of its hidden layers' share.
+        """For each solution, the factor that turns its share of all vectors into a share of the hidden layers.
 
-        It is 0 unless its output nodes are twins of those that the circuit would write.
+        It is 0 unless the output nodes compute the functions that the circuit would write. Several solutions with the
+        same hidden layers may do so, and they divide those layers' share among them.
         """
         outputs = self._filters.outputs
         assert outputs
         factors = np.full(len(ranks), float(outputs.space))
         for output, (first, _) in enumerate(self._filters.first_fits(fitted_rows, ranks)):
             node = outputs.nodes[output]
-            factors *= (node.of_ranks(ranks[:, outputs.columns(output)]) == first) / node.twins[first]
+            factors *= (node.of_ranks(ranks[:, outputs.columns(output)]) == first) / node.multiplicity[first]
         return factors
 
 
@@ -91,7 +100,7 @@ class Outcomes:
     """The distribution of one nesting, for any number of outermost iterations."""
 
     def __init__(self, filters: Filters, nesting: Nesting, passing: Sequence[Passing], solutions: list[Cell]) -> None:
-        """`passing` is for each inner filter."""
+        """`passing` has an entry for each inner filter. What the `solutions` leave of those forms the other cells."""
         self._filters, self._nesting = filters, nesting
         passing = [Passing(1.0, True, partial(uniform, filters.problem.network)), *passing]
         self.exact = all(each.exact for each in (*passing, *(cell.vectors for cell in solutions)))
@@ -111,15 +120,16 @@ class Outcomes:
         ranks = np.zeros((shots, len(self._filters.problem.network.variables)), np.int64)
         for number in np.unique(chosen).tolist():
             ranks[chosen == number] = self._cells[number].vectors.draw(rng, int((chosen == number).sum()))
-        return self._finished(ranks)
+        return self._with_outputs(ranks)
 
     def _chances(self, iterations: int) -> Array:
+        """The chance of measuring a vector of each cell."""
         chances = np.array([cell.vectors.share for cell in self._cells])
         for depth, level in enumerate(self._nesting.inner):
             chances = _amplified(chances, np.array([cell.depth > depth for cell in self._cells]), level.iterations)
         return _amplified(chances, np.array([cell.meets_goal for cell in self._cells]), iterations)
 
-    def _finished(self, ranks: Array) -> Array:
+    def _with_outputs(self, ranks: Array) -> Array:
         rows = self._nesting.fitted_rows
         return ranks if rows is None else self._filters.with_fitted_outputs(rows, ranks)
 
@@ -128,16 +138,17 @@ class Outcomes:
         return BatchEvaluator(self._filters.problem)
 
     def _stops_at(self, depth: int, ranks: Array) -> Array:
-        """Of vectors that pass `depth` filters: whether they fail the next, and miss the goal."""
+        """For vectors that pass `depth` filters, whether each fails the next filter and also misses the goal."""
         stops = np.ones(len(ranks), bool)
         if depth < len(self._nesting.inner):
             stops = ~self._filters.passes(self._nesting.inner[depth].filter, ranks)
         if stops.any() and any(cell.meets_goal and cell.depth == depth for cell in self._cells):
-            stops[stops] = ~self._evaluator.meets_goal(self._finished(ranks[stops]))
+            stops[stops] = ~self._evaluator.meets_goal(self._with_outputs(ranks[stops]))
         return stops
 
 
 def _amplified(chances: Array, passes: Array, iterations: int) -> Array:
+    """The cells' chances after a level of so many iterations. `passes` says which cells pass its test."""
     passing, failing = float(chances[passes].sum()), float(chances[~passes].sum())
     if not passing or not failing:
         return chances / (passing + failing)

@@ -29,29 +29,37 @@ class Functions:
 
     right: Array  # 2 x functions: the patterns on which it is right for a target of 0, and for a target of 1
     ranks: Array  # functions x variables: the weights that are written for it
-    twins: Array  # how many of the node's vectors stand for it, with as many non-zero weights where those are limited
-    function_of: Array  # for each of the node's vectors, by number, the function that it is a twin of, or -1
+    # How many of the node's vectors compute it. Where non-zero weights are limited, only the sparsest are counted.
+    multiplicity: Array
+    function_of: Array  # for each of the node's vectors, by number, the function that it is counted for, or -1
     sizes: tuple[int, ...]  # how many values each variable has
 
     def __len__(self) -> int:
-        return len(self.twins)
+        return len(self.multiplicity)
 
-    def first_fit(self, wanted: Array) -> tuple[Array, Array]:
-        """The function to write, and whether it fits. `wanted` is 2 x vectors: the patterns that need 0, and 1."""
-        distinct, kind = np.unique(wanted, axis=1, return_inverse=True)
+    def first_fit(self, by_target: Array) -> tuple[Array, Array]:
+        """For each vector, the first function that fits (or else the last function), and whether any fits.
+
+        `by_target` is as `patterns_by_target` gives it.
+        """
+        distinct, inverse = np.unique(by_target, axis=1, return_inverse=True)
         fitting = ((distinct[:, :, np.newaxis] & ~self.right[:, np.newaxis]) == 0).all(axis=0)
         fits = fitting.any(axis=1)
-        return np.where(fits, fitting.argmax(axis=1), len(self) - 1)[kind.ravel()], fits[kind.ravel()]
+        first = np.where(fits, fitting.argmax(axis=1), len(self) - 1)
+        return first[inverse.ravel()], fits[inverse.ravel()]
 
     def of_ranks(self, ranks: Array) -> Array:
+        """The entry of `function_of` for each vector of the node."""
         return np.asarray(self.function_of[np.ravel_multi_index(tuple(ranks.T), self.sizes, order="F")])
 
 
 @dataclass(frozen=True, eq=False)
 class OutputLayer:
+    """The functions of every output node."""
+
     nodes: tuple[Functions, ...]
-    inputs: int  # the nodes of the last hidden layer
-    hidden_variables: int  # they come before the output layer's in a vector of ranks
+    inputs: int  # how many nodes the last hidden layer has
+    hidden_variables: int  # how many variables come before the output layer's in a vector of ranks
 
     @property
     def space(self) -> int:
@@ -64,7 +72,7 @@ class OutputLayer:
 
 
 def output_layer(problem: Problem) -> OutputLayer | None:
-    """None where the hidden layers cannot be searched apart from the outputs."""
+    """List the output nodes' functions. Return None where the hidden layers cannot be searched apart from them."""
     *hidden, last = problem.network.layers
     if not hidden or not problem.integers.is_node_by_node or problem.only_output is not None:
         return None
@@ -93,13 +101,17 @@ def all_patterns(nodes: int, signed: bool) -> Array:
     return np.asarray(2 * fired - 1 if signed else fired)
 
 
-def wanted_patterns(patterns: Array, targets: Array) -> Array:
-    """2 x vectors: the patterns of the rows whose target is 0, and of those whose target is 1."""
+def patterns_by_target(patterns: Array, targets: Array) -> Array:
+    """Two sets of patterns for each vector, as 2 x vectors: those of the rows whose target is 0, and 1.
+
+    `patterns` is vectors x rows, and `targets` holds one output's target for each row.
+    """
     masks = np.uint64(1) << patterns.astype(np.uint64)
     return np.array([np.bitwise_or.reduce(masks[:, targets == bit], axis=1) for bit in (False, True)])
 
 
 def _functions(problem: Problem, node: Node, inputs: Array, targets: Array) -> Functions:
+    """The functions of a node that sees `inputs`, one for each pattern, and has to give `targets`."""
     goal = problem.goal
     table = behaviours(ScaledNode.of(node), inputs, goal.margins[0], goal.max_nonzero is not None)
     passes = table.passes(slice(None))
@@ -107,6 +119,7 @@ def _functions(problem: Problem, node: Node, inputs: Array, targets: Array) -> F
 
     # A function that can never give one of the targets is of no use.
     useful = np.flatnonzero((right[np.unique(targets).astype(int)] != 0).all(axis=0))
+    # One function may be listed with several numbers of non-zero weights. Only its sparsest entry is kept.
     useful = useful[np.lexsort((*right[:, useful], table.nonzero[useful]))]
     kept = useful[np.sort(np.unique(right[:, useful], axis=1, return_index=True)[1])]
 

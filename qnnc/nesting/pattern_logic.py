@@ -14,6 +14,8 @@ from qnnc.reversible.builder import InstructionBuilder
 
 
 class Parity(NamedTuple):
+    """The XOR of some qubits, or its negation."""
+
     qubits: frozenset[int]
     negated: bool = False
 
@@ -34,7 +36,8 @@ class Parity(NamedTuple):
 
 ZERO = Parity.of(FALSE)
 ONE = ~ZERO
-Targets = tuple[bool, ...]
+Targets = tuple[bool, ...]  # of one row
+Function = tuple[int, int]  # two masks: the patterns on which it is right for a target of 0, and for a target of 1
 
 
 class PatternLogic:
@@ -64,20 +67,18 @@ class PatternLogic:
             for without_zero, without_one in zip(*(self._without(output, bit) for bit in (False, True)), strict=True)
         )
 
-    def fits(self, functions: Sequence[Sequence[tuple[int, int]]]) -> list[Lit]:
-        """Literals that all hold when each output has a function that gets the rows right.
-
-        A function is two masks: the patterns on which it is right for a target of 0, and for a target of 1.
-        """
+    def fits(self, functions: Sequence[Sequence[Function]]) -> list[Lit]:
+        """Literals that all hold when each output has a function that gets the rows right."""
         return self._as_conditions(~self._none_fits(output, own)[-1] for output, own in enumerate(functions))
 
-    def first_fits(self, functions: Sequence[Sequence[tuple[int, int]]]) -> list[Lit]:
+    def first_fits(self, functions: Sequence[Sequence[Function]]) -> list[Lit]:
         """For each output, and each of its functions but the last: whether neither it nor an earlier one fits."""
         return [
             self._stored(flag) for output, own in enumerate(functions) for flag in self._none_fits(output, own[:-1])
         ]
 
-    def _none_fits(self, output: int, functions: Sequence[tuple[int, int]]) -> list[Parity]:
+    def _none_fits(self, output: int, functions: Sequence[Function]) -> list[Parity]:
+        """For each function, whether neither it nor an earlier one fits."""
         if not functions:
             return []
         without = [self._without(output, bit) for bit in (False, True)]
@@ -102,6 +103,7 @@ class PatternLogic:
         return self._absent[output, bit]
 
     def _absent_from(self, targets: Targets) -> list[Parity]:
+        """For each pattern: whether it is absent from the rows that have these targets."""
         rows = [self._one_hot(row) for row, own in zip(self._patterns, self._targets, strict=True) if own == targets]
         return [self._all(~occurs for occurs in column) for column in zip(*rows, strict=True)]
 
@@ -119,7 +121,7 @@ class PatternLogic:
         return found
 
     def _all(self, values: Iterable[Parity]) -> Parity:
-        """By halves, so that the functions of an output share their products."""
+        """The AND of the values. It is taken by halves, so that the functions of an output share their products."""
         values = list(values)
         if len(values) <= 1:
             return values[0] if values else ONE
@@ -141,6 +143,7 @@ class PatternLogic:
         return self._products[key]
 
     def _stored(self, value: Parity) -> Lit:
+        """The value as one literal. An XOR of several qubits is copied to a new one."""
         if not value.qubits:
             return constant(value.negated)
         if len(value.qubits) == 1:

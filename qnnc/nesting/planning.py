@@ -15,8 +15,8 @@ from qnnc.nesting.ordering import MOST_SAMPLED, RowOrders
 from qnnc.nesting.outcomes import Cell, Outcomes, SolutionCells
 from qnnc.nesting.rates import Passing, PassRates
 
-_HITS_WITHOUT_A_COUNT = 100
-_OPTIMISM = 0.9  # a guessed price is a little low, so that a filter that might pay is priced in earnest
+_HITS_WITHOUT_A_COUNT = 100  # A filter that this many sampled vectors pass is counted only if it gets iterations.
+_OPTIMISM = 0.9  # A guessed price is a little low, so that a filter that might pay gets synthesised.
 
 
 class PriceList(Protocol):
@@ -43,7 +43,7 @@ class NestedPlan:
 
 
 class _Design(NamedTuple):
-    """A ladder of filters, and how the search ends."""
+    """A `Nesting` before the iterations are set: the filters that the inner levels may use, and how the search ends."""
 
     ladder: list[Filter]
     outermost: Filter = GOAL
@@ -51,6 +51,8 @@ class _Design(NamedTuple):
 
 
 class NestingPlanner:
+    """Each method that takes `to_beat` looks only for plans with a lower price than that."""
+
     def __init__(self, filters: Filters, price_list: PriceList, most_sampled: int = MOST_SAMPLED) -> None:
         self.filters, self._price_list = filters, price_list
         self._rates, self._orders = PassRates(filters), RowOrders(filters, most_sampled)
@@ -66,17 +68,17 @@ class NestingPlanner:
 
         Unless the solutions are `drawable`, only their share is known: nothing is counted, and none may be given up.
         """
-        sorter = SolutionCells(self.filters, solutions)
+        solution_cells = SolutionCells(self.filters, solutions)
         best = self.for_hidden_layers(solutions, to_beat) if drawable else None
         # However cheap its filters, a search of every weight reflects about as often as a plain one.
         reflections = math.asin(math.sqrt(LEAST_SUCCESS)) / math.asin(math.sqrt(solutions.share)) / 2 - 1
-        if reflections * self._price_list.of_reflection(False) < (best.price if best else to_beat):
-            for design in self._row_designs() if drawable else [self._allowance_design]:
-                best = self._fixed_plan(design, sorter, best.price if best else to_beat, drawable) or best
+        if reflections * self._price_list.of_reflection(hidden_only=False) < (best.price if best else to_beat):
+            for design in self._row_designs(drawable):
+                best = self._fixed_plan(design, solution_cells, best.price if best else to_beat, drawable) or best
         return best
 
     def for_hidden_layers(self, solutions: Passing, to_beat: float) -> NestedPlan | None:
-        """The same, for a search of the hidden layers alone. No count has a say in which rows set the outputs."""
+        """One fixed circuit that searches the hidden layers alone."""
         if not (ladder := self._distinct_ladder):
             return None
         design = self._fit_design() or _Design(ladder, GOAL, self._orders.fitted_rows(ladder[-1].rows))
@@ -84,20 +86,23 @@ class NestingPlanner:
 
     def rough_price(self, solutions: Passing, to_beat: float, drawable: bool) -> float:
         """The price of one success with filters on rows alone, and with sampled shares. At most `to_beat`."""
-        sorter = SolutionCells(self.filters, solutions)
-        for design in self._row_designs() if drawable else [self._allowance_design]:
-            if plan := self._fixed_plan(design, sorter, to_beat, counting=False):
+        solution_cells = SolutionCells(self.filters, solutions)
+        for design in self._row_designs(drawable):
+            if plan := self._fixed_plan(design, solution_cells, to_beat, counting=False):
                 to_beat = plan.price
         return to_beat
 
-    def _fixed_plan(self, design: _Design, sorter: SolutionCells, to_beat: float, counting: bool) -> NestedPlan | None:
+    def _fixed_plan(
+        self, design: _Design, solution_cells: SolutionCells, to_beat: float, counting: bool
+    ) -> NestedPlan | None:
+        """The design's cheapest plan for each success. Without `counting`, the inner filters' shares are sampled."""
         fit, passing = self._fitting(design), self._rough_shares(design.ladder, counting)
         design = design._replace(ladder=list(passing))
-        cells = sorter.cells(design.ladder, design.fitted_rows, fit)
-        solutions = [_solutions_from(cells, depth) for depth in range(len(passing) + 1)]
+        cells = solution_cells.cells(design.ladder, design.fitted_rows, fit)
+        solutions = [_share_passing(cells, depth) for depth in range(len(passing) + 1)]
         while True:
             rungs = [Rung(each.share, share, 0) for each, share in zip(passing.values(), solutions[1:], strict=True)]
-            allocation = self._allocated(design, rungs, partial(cheapest_success, solutions[0]), to_beat)
+            allocation = self._allocate(design, rungs, partial(cheapest_success, solutions[0]), to_beat)
             if allocation is None:
                 return None
             nesting = _nesting(design, allocation)
@@ -108,10 +113,10 @@ class NestingPlanner:
                 break
             passing |= counted
         chosen = [passing[test] for test in tests]
-        outcomes = Outcomes(self.filters, nesting, chosen, sorter.cells(tests, design.fitted_rows, fit))
+        outcomes = Outcomes(self.filters, nesting, chosen, solution_cells.cells(tests, design.fitted_rows, fit))
         shares, iterations = (*(each.share for each in chosen), solutions[0]), allocation.outermost
         success, sampled = outcomes.success(iterations), len(self._orders.sample)
-        return NestedPlan(nesting, iterations, shares, success, outcomes.exact, sampled, allocation.merit)
+        return NestedPlan(nesting, iterations, shares, success, outcomes.exact, sampled, allocation.price)
 
     def for_unknown_solutions(self) -> NestedPlan:
         """Inner levels for any number of outermost iterations. Nothing is counted, and every solution passes them."""
@@ -121,18 +126,19 @@ class NestingPlanner:
             design = design._replace(ladder=list(passing))
             head_start = 1.0 if design.fitted_rows is None else self._least_gain_of_fitting
             rungs = [Rung(each.share, 0, 0) for each in passing.values()]
-            if allocation := self._allocated(design, rungs, cheapest_rotation, best.price * head_start):
+            if allocation := self._allocate(design, rungs, cheapest_rotation, best.price * head_start):
                 nesting = _nesting(design, allocation)
                 shares = (*(passing[level.filter].share for level in nesting.inner), math.nan)
-                best = replace(best, nesting=nesting, shares=shares, price=allocation.merit / head_start)
+                best = replace(best, nesting=nesting, shares=shares, price=allocation.price / head_start)
         return best
 
     @cached_property
     def _allowance_design(self) -> _Design:
         return _Design(self._orders.allowance_ladder())
 
-    def _row_designs(self) -> Iterator[_Design]:
-        if self.filters.allows_misses:
+    def _row_designs(self, drawable: bool) -> Iterator[_Design]:
+        """The designs that search every weight. `right` filters lose solutions, and only draws can tell how many."""
+        if drawable and self.filters.allows_misses:
             yield _Design(self._orders.right_ladder())
         yield self._allowance_design
 
@@ -156,15 +162,18 @@ class NestingPlanner:
         It takes the commonest function of each output node to be the one that fits.
         """
         assert self.filters.outputs
-        return math.sqrt(math.prod(math.prod(node.sizes) / node.twins.max() for node in self.filters.outputs.nodes))
+        return math.sqrt(
+            math.prod(math.prod(node.sizes) / node.multiplicity.max() for node in self.filters.outputs.nodes)
+        )
 
     def _fitting(self, design: _Design) -> Passing | None:
+        """The hidden layers that pass the design's `fit` test, if it has one and they can be counted."""
         if design.outermost.kind != "fit":
             return None
         return self._rates.counted([*design.ladder, design.outermost]).get(design.outermost)
 
     def _rough_shares(self, ladder: list[Filter], counting: bool) -> dict[Filter, Passing]:
-        """Of as many filters as can be had. Counts are spent only where the sample says too little."""
+        """The shares of a prefix of the ladder, as long as can be had. It counts only where the sample is too thin."""
         rates, sample = self._rates, self._orders.sample
         found: dict[Filter, Passing] = {}
         if counting and ladder and ladder[0].reads_outputs:
@@ -173,14 +182,18 @@ class NestingPlanner:
             found |= rates.counted(ladder[len(found) :])
         return found | rates.sampled(ladder[len(found) :], sample)
 
-    def _allocated(
+    def _allocate(
         self,
         design: _Design,
         rungs: Sequence[Rung],
         allocate: Callable[[Sequence[Rung], Prices], Allocation | None],
         to_beat: float,
     ) -> Allocation | None:
-        """Synthesis is the slow part, so prices are guessed, and only the filters that get iterations are built."""
+        """Price the rungs and give them iterations.
+
+        Synthesis is slow, so the prices start as guesses. A filter that gets iterations is synthesised, and the
+        allocation is made again, until all the filters in use have their real prices.
+        """
         price_list, hidden_only = self._price_list, design.fitted_rows is not None
         writing = 0.0 if design.fitted_rows is None else price_list.of_writing(design.fitted_rows)
         if writing >= to_beat:
@@ -191,7 +204,7 @@ class NestingPlanner:
         while True:
             priced = [rung._replace(price=self._price(test)) for test, rung in zip(design.ladder, rungs, strict=True)]
             allocation = allocate(priced, prices)
-            if allocation is None or allocation.merit >= to_beat:
+            if allocation is None or allocation.price >= to_beat:
                 return None
             used = [level.filter for level in _nesting(design, allocation).inner]
             guessed = [test for test in used if test not in self._prices]
@@ -214,7 +227,8 @@ class NestingPlanner:
         return _OPTIMISM * known[nearest] * size / nearest
 
 
-def _solutions_from(cells: Sequence[Cell], depth: int) -> float:
+def _share_passing(cells: Sequence[Cell], depth: int) -> float:
+    """The total share of the cells that pass at least `depth` filters."""
     return sum(cell.vectors.share for cell in cells if cell.depth >= depth)
 
 

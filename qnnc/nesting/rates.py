@@ -18,25 +18,28 @@ from qnnc.simulate.solutions import SolutionCounter, Solutions
 from qnnc.simulate.vectors import uniform
 from qnnc.simulate.work import SECOND, Effort, within_limit
 
-Draw: TypeAlias = Callable[[np.random.Generator, int], Array]  # so many uniform vectors from a set, as ranks
+Draw: TypeAlias = Callable[[np.random.Generator, int], Array]  # draws so many vectors uniformly from a set, as ranks
 
 # These limits are fixed, so that the levels do not depend on --work-limit.
 _SECONDS_FOR_A_LADDER = 3.0
-_ROWS_A_SECOND = 200  # a goal on more rows is dearer to call, so its inner tests are worth a longer count
-_TABULATING_WORK = 300  # for each vector of a first-layer node, which a count does not include in its own estimate
-_MOST_TRIED = 1 << 15
+_ROWS_PER_EXTRA_SECOND = 200  # A goal on more rows is dearer to call, so its inner tests are worth a longer count.
+_TABULATING_WORK = 300  # for each vector of a first-layer node. A count leaves this out of its estimate of work.
+_MOST_LISTED = (
+    1 << 15
+)  # Once a filter passes no more vectors than this, they are tried one by one on the later filters.
 _MOST_TABLE_ENTRIES = 1 << 26  # vectors x rows of one hidden node
-FEWEST_HITS, _ENOUGH_HITS = 25, 2500  # a sampled share is then good to 20%, and to 2%
+_FEWEST_HITS = 25  # A share that is sampled from this many hits has a standard error of 20%.
+_ENOUGH_HITS = 2500  # From this many, it is 2%.
 _MOST_SAMPLED_PAIRS = 1 << 25  # vectors x rows, for one filter
 _DRAWN_AT_ONCE = 1 << 16
-_HOPELESS = 50  # expected acceptances with none seen: a chance of e^-50 if the rate is right
+_HOPELESS = 50  # Rejection sampling gives up when this many acceptances were expected and none came.
 
 
 class Passing(NamedTuple):
     """The vectors that pass a filter."""
 
-    share: float
-    exact: bool
+    share: float  # of all the vectors that are searched
+    exact: bool  # whether the share was counted
     draw: Draw
 
     @classmethod
@@ -45,19 +48,24 @@ class Passing(NamedTuple):
 
 
 class PassRates:
+    """A ladder is a list of filters, each of which passes only vectors that the ones before it pass."""
+
     def __init__(self, filters: Filters) -> None:
         self.filters = filters
         self._counted: dict[Filter, Passing] = {}
 
     def counted(self, ladder: Sequence[Filter], seconds: float | None = None) -> dict[Filter, Passing]:
-        """Those of the filters that can be counted in time. They are nested, and the widest comes first."""
-        seconds = seconds or _SECONDS_FOR_A_LADDER + self.filters.problem.integers.distinct_inputs / _ROWS_A_SECOND
+        """Count the vectors that pass each filter. Filters that cannot be counted in time are left out."""
+        if not seconds:
+            seconds = _SECONDS_FOR_A_LADDER + self.filters.problem.integers.distinct_inputs / _ROWS_PER_EXTRA_SECOND
         self._count_hidden([test for test in ladder if test not in self._counted and not test.reads_outputs])
         self._count_whole([test for test in ladder if test not in self._counted and test.reads_outputs], seconds)
         return {test: self._counted[test] for test in ladder if test in self._counted}
 
-    def sampled(self, ladder: Sequence[Filter], sample: Array, fewest_hits: int = FEWEST_HITS) -> dict[Filter, Passing]:
-        """Those of the filters that enough of the sample pass."""
+    def sampled(
+        self, ladder: Sequence[Filter], sample: Array, fewest_hits: int = _FEWEST_HITS
+    ) -> dict[Filter, Passing]:
+        """Estimate the share that passes each filter, up to the first that too few of the sample pass."""
         found = {}
         for test in ladder:
             tried = hits = 0
@@ -73,13 +81,13 @@ class PassRates:
         return found
 
     def _count_whole(self, tests: Sequence[Filter], seconds: float) -> None:
+        """Count filters of the whole network. The time is charged by estimated work, so that the result repeats."""
         network = self.filters.problem.network
         tabulated = (node.space for node in set(network.layers[0].nodes) if node.space <= MOST_VECTORS)
         tabulating = _TABULATING_WORK * sum(tabulated) / SECOND
         listed = None
         for test in tests:
             if listed is not None:
-                # Once a filter passes only a few vectors, those are quicker to try than to count again.
                 listed = listed[self.filters.passes(test, listed)]
                 self._counted[test] = Passing(len(listed) / network.space, True, partial(draw_from, listed, None))
                 continue
@@ -89,13 +97,15 @@ class PassRates:
             if solutions is None:
                 return
             self._counted[test] = Passing.of(solutions)
-            # Every bit-sliced count allows for loading its compiled loop, which happens only once.
             work = counter.plan(problem.goal.at_least).work
-            seconds -= (work - LOADING_WORK if work > LOADING_WORK else work) / SECOND + min(tabulating, seconds / 2)
-            if solutions.count <= _MOST_TRIED:
+            if work > LOADING_WORK:  # Every bit-sliced count allows for loading its loop, which happens only once.
+                work -= LOADING_WORK
+            seconds -= work / SECOND + min(tabulating, seconds / 2)
+            if solutions.count <= _MOST_LISTED:
                 listed = list_all(solutions.hits.draw, solutions.count, len(network.variables))
 
     def _count_hidden(self, tests: Sequence[Filter]) -> None:
+        """Count filters of the hidden layers alone, in one pass over the rows of the longest."""
         problem, outputs = self.filters.problem, self.filters.outputs
         largest_node = max((node.space for node in problem.network.layers[0].nodes), default=1)
         tests = [test for test in tests if largest_node * len(test.rows) <= _MOST_TABLE_ENTRIES]
@@ -125,6 +135,7 @@ def list_all(draw: Draw, count: int, variables: int) -> Array:
 
 
 def draw_from(ranks: Array, chances: Array | None, rng: np.random.Generator, count: int) -> Array:
+    """Draw from a list of vectors. With no `chances`, the draw is uniform."""
     return np.asarray(ranks[rng.choice(len(ranks), count, p=chances)])
 
 
@@ -134,11 +145,12 @@ def draw_where(
     """Rejection sampling. `rate` is roughly the share of the draws that are accepted."""
     found, missing, fruitless = [], count, 0
     while missing > 0:
+        # Drawing somewhat more than the rate calls for usually makes one round enough.
         tried = draw(rng, int(min(_DRAWN_AT_ONCE, 16 + 1.5 * missing / rate)))
         accepted = tried[accept(tried)]
         fruitless = 0 if len(accepted) else fruitless + len(tried)
         if fruitless * rate > _HOPELESS:
-            # The rate came from a sample, and the set is in truth empty. A near neighbour is the best answer left.
+            # The rate was only an estimate, and the set is empty. Take what was drawn, so that the loop ends.
             accepted = tried
         found.append(accepted)
         missing -= len(accepted)

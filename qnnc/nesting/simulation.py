@@ -12,14 +12,17 @@ from qnnc.simulate.errors import WORK_LIMIT
 from qnnc.simulate.solutions import Solutions
 from qnnc.simulate.vectors import uniform
 
-_SAMPLED = 1 << 18  # for the share that passes a filter, where that cannot be counted
+_SAMPLED = 1 << 18  # The simulator draws this many vectors to estimate a pass rate that it cannot count.
 
 
 class NestedSimulator:
     def __init__(self, solutions: Solutions, seconds: float) -> None:
         """`seconds` limits the counts of one nesting."""
         self._filters, self._seconds = Filters(solutions.problem), seconds
-        self._rates, self._sorter = PassRates(self._filters), SolutionCells(self._filters, Passing.of(solutions))
+        self._rates, self._solution_cells = (
+            PassRates(self._filters),
+            SolutionCells(self._filters, Passing.of(solutions)),
+        )
         self._outcomes: dict[Nesting, Outcomes] = {}
 
     def outcomes(self, nesting: Nesting) -> Outcomes:
@@ -32,6 +35,6 @@ class NestedSimulator:
                 passing |= self._rates.sampled(uncounted, sample)
             if any(test not in passing for test in inner):
                 raise WORK_LIMIT.error("counting the vectors that pass each level would take too long")
-            cells = self._sorter.cells(inner, nesting.fitted_rows, passing.get(nesting.outermost))
+            cells = self._solution_cells.cells(inner, nesting.fitted_rows, passing.get(nesting.outermost))
             self._outcomes[nesting] = Outcomes(self._filters, nesting, [passing[test] for test in inner], cells)
         return self._outcomes[nesting]
