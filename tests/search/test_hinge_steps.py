@@ -48,7 +48,7 @@ def visit_steps(problem, seed, check, width=3, epochs=30):
     rng, cases = np.random.default_rng(seed), problem.integers.cases
     descent = HingeDescent(problem, Session(ExactBackend(), rng), Checking(), width, epochs)
     descent.start(problem.network.nest(rng.choice(each.values) for each in problem.network.variables))
-    list(descent.descend(descent.loss.stages[-1:], cases.points, 1.0, effort=0.5))
+    list(descent.descend(descent.loss.stages[-1:], cases.points, 1.0, coverage=0.5))
 
 
 def loss_of(descent, vectors, depth):

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from qnnc.problem.network import Layer, Network
 
-LINEAR_MARGIN, LAYERED_MARGIN = 8, 16
-HIDDEN_STRIDE = 4
+LINEAR_MARGIN, LAYERED_MARGIN = 8, 16  # for a network with no hidden layer, and for one with some
+HIDDEN_STRIDE = 4  # the most places among its values that a step moves a hidden weight
 
 
 class Stage(NamedTuple):
@@ -34,18 +34,23 @@ class Price(NamedTuple):
 
 
 class HingeLoss:
-    """A lead that falls d units short of the margin loses 1 + 2 + ... + d points, up to d = twice the margin."""
+    """A lead is how far an output's sum is on the right side of its threshold, or ahead of a rival's.
+
+    A lead that falls d units short of the margin loses 1 + 2 + ... + d points, up to d = twice the margin. The searches
+    maximise a score, so this is kept as steps: a lead earns `gains[i]` if it reaches `margins[i]`.
+    """
 
     def __init__(self, network: Network) -> None:
-        self.spacings, self.reaches = zip(*map(_spacing_and_reach, network.layers), strict=True)
+        self.spacings, self._largest = zip(*map(_spacing_and_largest, network.layers), strict=True)
         self._last, self._fan_in = len(network.layers) - 1, network.layers[-1].inputs
+        self._is_layered = len(network.layers) > 1
         # The margin is lowered where the weights are too small to reach the usual one.
-        if self._last:
+        if self._is_layered:
             self.stages: tuple[Stage, ...] = LAYERED_STAGES
-            self.margin = max(1, min(LAYERED_MARGIN, self._fan_in * self.reaches[-1] // 4))
+            self.margin = max(1, min(LAYERED_MARGIN, self._fan_in * self._largest[-1] // 4))
         else:
             self.stages = LINEAR_STAGES
-            self.margin = max(1, min(LINEAR_MARGIN, self.reaches[-1] // 2))
+            self.margin = max(1, min(LINEAR_MARGIN, self._largest[-1] // 2))
         self.usual_stage = [stage.price for stage in self.stages].index(Fraction(1))
         self.gains = list(range(1, 2 * self.margin + 1))
         self.margins = [(self.margin + 1 - gain) * self.spacings[-1] for gain in self.gains]
@@ -53,23 +58,26 @@ class HingeLoss:
     def price(self, depth: int, stage: Stage) -> Price:
         if depth < self._last:
             return Price(self.margin**2 / 32, self.margin**2 / 128)
-        if self._last:
+        if self._is_layered:
             # A squared price spreads the vote over many hidden nodes, as in an ensemble.
             return Price(0, float(self._fan_in * stage.price))
         return Price(float(self.margin * stage.price / 2), float(stage.price))
 
     def longest_stride(self, depth: int) -> int:
         """A step moves a weight by 1, 2, 4, ... places among its values, up to this many."""
-        usual = HIDDEN_STRIDE if depth < self._last else self.margin // 4
-        if 0 < depth == self._last:
-            usual = max(1, self.margin // self._fan_in)
-        return max(1, min(usual, self.reaches[depth] // 2))
+        if depth < self._last:
+            usual = HIDDEN_STRIDE
+        elif self._is_layered:
+            usual = self.margin // self._fan_in
+        else:
+            usual = self.margin // 4
+        return max(1, min(usual, self._largest[depth] // 2))
 
 
-def _spacing_and_reach(layer: Layer) -> tuple[Fraction, int]:
+def _spacing_and_largest(layer: Layer) -> tuple[Fraction, int]:
     """The mean gap in the layer's longest set of weight values, and the size of its largest value in such gaps."""
     values = max((each.values for node in layer.nodes for each in node.weights), key=len)
-    if len(values) == 1:
+    if len(values) == 1:  # No weight of the layer is searched, so there is no gap to measure by.
         return Fraction(1), LINEAR_MARGIN
     spacing = (values[-1] - values[0]) / (len(values) - 1)
     return spacing, max(1, round(max(-values[0], values[-1]) / spacing))

@@ -17,7 +17,7 @@ from qnnc.simulate.staircase import Terms
 
 
 class NodeVisit(NamedTuple):
-    """What the steps on one node share. The other nodes stand still meanwhile."""
+    """What consecutive steps on one node share. The other nodes do not change meanwhile."""
 
     node: int
     layer: DenseLayer
@@ -42,14 +42,14 @@ class HingeStep(NamedTuple):
         return Part(0, 0, list(range(len(self.positions))), vectors, self.window.sizes, whole=False)
 
     def scores(self) -> Array:
-        """For the simulator alone."""
+        """Each vector's score. Only the simulator may read these."""
         node, layer, _, terms = self.visit
         rises = terms.rises(layer.excess[node], layer.inputs, self.positions, self.window.shifts)
         rises -= self.window.extra_price
         return rises
 
     def comparisons(self, at_least: int) -> int:
-        """About as many as `round` has rows."""
+        """About how many rows the problem of `round` has."""
         node, layer, _, terms = self.visit
         return terms.count_comparisons(layer.excess[node], layer.inputs, self.positions, self.window.shifts)
 
@@ -64,29 +64,30 @@ class HingeStep(NamedTuple):
         windows = [np.unique(places) for places in self.window.places.T]
         tests = np.vstack([self._row_tests(), *map(self._price_tests, range(len(windows)), windows)])
         tests = tests[tests[:, -1] != 0]
-        if not len(tests):  # a problem needs a row; this one is right under any weights
+        if not len(tests):  # A problem needs a row. This one is right under any weights.
             tests = np.array([[0] * (len(windows) + 1) + [-1]])
         inputs, bars, gains = tests[:, :-2], tests[:, -2], tests[:, -1]
+        # A test with a negative gain becomes a row whose target is 0, so that every row's points are positive.
         is_right_now = (inputs @ layer.weights[node, self.positions] > bars) == (gains > 0)
         choices = [tuple(Fraction(each, layer.denominator) for each in values.values[at].tolist()) for at in windows]
         network = Network((Layer("step", (Node.of([*choices, (Fraction(-1),), (Fraction(0),)]),)),))
         rows = Rows(tests[:, :-1], (*[layer.input_scale] * len(windows), layer.scale), gains[:, np.newaxis] > 0)
-        return Problem(network, rows, Goal("rows", int(abs(gains[is_right_now]).sum()) + at_least), abs(gains))
+        score_now = int(abs(gains[is_right_now]).sum())
+        return Problem(network, rows, Goal("rows", score_now + at_least), abs(gains))
 
     def _row_tests(self) -> Array:
-        """As rows of the searched weights' inputs, the bar, and the gain from passing it."""
+        """The tests of the hinge. Each is a row of the searched weights' inputs, a bar, and the gain for passing it."""
         node, layer, _, terms = self.visit
-        cases, growths, gains = terms.comparisons(
-            layer.excess[node], layer.inputs, self.positions, self.window.shifts
-        ).T
+        comparisons = terms.comparisons(layer.excess[node], layer.inputs, self.positions, self.window.shifts)
+        cases, growths, gains = comparisons.T
         inputs = layer.inputs[self.positions][:, cases].T
         return np.column_stack([inputs, inputs @ layer.weights[node, self.positions] + growths, gains])
 
     def _price_tests(self, index: int, places: Array) -> Array:
-        """A weight that is above one of its values pays the difference in price to the next."""
+        """The tests of one weight's price: if it is above one of its values, it pays the difference to the next."""
         _, layer, values, _ = self.visit
         tests = np.zeros((len(places) - 1, len(self.positions) + 2), np.int64)
-        if self.positions[index] < len(layer.inputs) - 1:
+        if self.positions[index] < len(layer.inputs) - 1:  # The threshold has no price.
             tests[:, index] = layer.input_scale
             tests[:, -2] = values.values[places[:-1]] * layer.input_scale
             tests[:, -1] = -np.diff(values.prices[places])

@@ -16,12 +16,14 @@ from qnnc.problem.problem import Problem
 from qnnc.search.hinge.descent import HingeDescent
 from qnnc.search.hinge.loss import Stage
 from qnnc.search.hinge.validation import FEWEST_ROWS, Fold, choose, contenders, deal_folds, small_row_weights
+from qnnc.search.hinge.windows import WINDOW_VALUES
 from qnnc.search.record import Candidate, Session
 from qnnc.simulate.arrays import Array
 from qnnc.simulate.dense_network import DenseNetwork
 
-QUBITS_PER_WEIGHT = 2  # for its three values
-LEAST_EFFORT = 1 / 1024
+QUBITS_PER_WEIGHT = (WINDOW_VALUES - 1).bit_length()
+# Coverage is the share of a node's weights that one visit searches. It is lowered until the epochs suffice.
+COVERAGE_STEP, LEAST_COVERAGE = 0.9, 1 / 1024
 
 
 def why_not_served(problem: Problem) -> str | None:
@@ -59,11 +61,11 @@ class _Training:
         self._fit(self._descents[network], stage)
 
     def _refine(self, descent: HingeDescent) -> None:
-        """Given weights have seen the rows that would validate them, so there is nothing to choose by."""
-        stages = descent.loss.stages[descent.loss.usual_stage :][:1]
+        """Train on from given weights, at the usual price. They have seen every row, so nothing can be validated."""
+        stages = (descent.loss.stages[descent.loss.usual_stage],)
         descent.start(self._record.weights)
         try:
-            for _ in descent.descend(stages, *self._points(self._every_row), self._effort(descent, stages)):
+            for _ in descent.descend(stages, *self._points(self._every_row), self._coverage(descent, stages)):
                 pass
         finally:
             self._keep_if_better(descent)
@@ -75,9 +77,10 @@ class _Training:
         folds = deal_folds(self._problem, self._method.folds, self._session.rng)
         # Each network has an equal share of the epochs on each fold, and two shares are left for the last training.
         allowance = self._method.epochs // (len(folds) * len(self._descents) + 2)
-        if any(each.epochs_in(each.loss.stages, LEAST_EFFORT) > allowance for each in self._descents):
+        if any(each.epochs_in(each.loss.stages, LEAST_COVERAGE) > allowance for each in self._descents):
             self._record.notes.append("`epochs` is too low for cross-validation, so nothing was chosen by it")
             return None
+        # For each network, what each row that has been validated so far earned after each stage.
         earned = [np.zeros((len(descent.loss.stages), 0), np.int64) for descent in self._descents]
         running = list(range(len(earned)))
         for fold in folds:
@@ -85,7 +88,8 @@ class _Training:
                 found = self._validate_on(self._descents[network], fold, allowance)
                 earned[network] = np.hstack([earned[network], found])
             running = contenders({network: earned[network] for network in running})
-        usual, validated = [each.loss.usual_stage for each in self._descents], len(self._row_weights) >= FEWEST_ROWS
+        usual = [each.loss.usual_stage for each in self._descents]
+        validated = len(self._row_weights) >= FEWEST_ROWS
         chosen = choose({network: earned[network] for network in running}, usual, validated)
         self._record_candidates(earned, folds, chosen, validated)
         return chosen
@@ -96,7 +100,8 @@ class _Training:
         per_row = 1 if self._problem.goal.whole_rows else self._problem.rows.targets.shape[1]
         weights = np.concatenate([self._row_weights[fold.validation] for fold in folds])
         for network, (descent, table) in enumerate(zip(self._descents, earned, strict=True)):
-            shape, most = descent.problem.network.describe_shape(), per_row * int(weights[: table.shape[1]].sum())
+            shape = descent.problem.network.describe_shape()
+            most = per_row * int(weights[: table.shape[1]].sum())  # A network that dropped out has fewer rows.
             for number, stage in enumerate(descent.loss.stages):
                 share = int(table[number].sum()) / max(most, 1)
                 is_chosen = (network, number) == chosen
@@ -109,7 +114,7 @@ class _Training:
         descent.label = "cross-validating"
         descent.start()
         try:
-            path = descent.descend(stages, *self._points(fold.training), self._effort(descent, stages, allowance))
+            path = descent.descend(stages, *self._points(fold.training), self._coverage(descent, stages, allowance))
             return np.array([descent.right()[cases] * self._row_weights[fold.validation] for _ in path])
         finally:
             self._keep_if_better(descent)  # so that an interrupted run has a network to show
@@ -120,8 +125,8 @@ class _Training:
         descent.label = "training"
         descent.start()
         try:
-            effort = self._effort(descent, stages[: stop + 1])
-            for number, _ in enumerate(descent.descend(stages, *self._points(self._every_row), effort)):
+            coverage = self._coverage(descent, stages[: stop + 1])
+            for number, _ in enumerate(descent.descend(stages, *self._points(self._every_row), coverage)):
                 if number >= stop and descent.score() >= goal:
                     break
         except BaseException:
@@ -134,16 +139,15 @@ class _Training:
         cases = self._problem.integers.cases
         # A handful of rows could not pay the price of any weights, so each is counted several times.
         copies = math.ceil(2 * FEWEST_ROWS / len(rows)) if len(rows) < FEWEST_ROWS else 1
-        return copies * sum_by(cases.of_row, self._row_weights * rows, len(cases.input)), float(
-            self._row_weights.mean()
-        )
+        points = sum_by(cases.of_row, self._row_weights * rows, len(cases.input))
+        return copies * points, float(self._row_weights.mean())
 
-    def _effort(self, descent: HingeDescent, stages: tuple[Stage, ...], allowance: int | None = None) -> float:
+    def _coverage(self, descent: HingeDescent, stages: tuple[Stage, ...], allowance: int | None = None) -> float:
         """The share of each node's weights that a sweep can search, within the allowance or the epochs left."""
-        effort, allowance = 1.0, allowance or self._method.epochs - self._record.epochs
-        while effort > LEAST_EFFORT and descent.epochs_in(stages, effort) > allowance:
-            effort = max(effort * 0.9, LEAST_EFFORT)
-        return effort
+        coverage, allowance = 1.0, allowance or self._method.epochs - self._record.epochs
+        while coverage > LEAST_COVERAGE and descent.epochs_in(stages, coverage) > allowance:
+            coverage = max(coverage * COVERAGE_STEP, LEAST_COVERAGE)
+        return coverage
 
     def _keep_if_better(self, descent: HingeDescent) -> None:
         if descent.score() >= self._record.score:

@@ -11,15 +11,17 @@ from qnnc.data.rows import group_rows
 from qnnc.problem.problem import Problem
 from qnnc.simulate.arrays import Array
 
-FEWEST_ROWS = 40  # with fewer, folds tell too little, and the candidates are compared on the rows that they train on
-ENOUGH_ROWS = 750  # no further fold is run once this many rows have been validated
-FINEST_WEIGHT = 16  # an average row's weight, where the rows' weights have to be rounded
-STANDARD_ERRORS = 1.0  # by which a candidate must beat the simpler one
-HOPELESS = 3.0  # a network that is this many standard errors behind another runs no further folds
+FEWEST_ROWS = 40  # With fewer, folds tell too little, so the candidates are compared on the rows that they train on.
+ENOUGH_ROWS = 750  # No further fold is run once this many rows have been validated.
+ROUNDED_MEAN_WEIGHT = 16  # Larger weights of rows are scaled down to this mean, and rounded.
+ERRORS_TO_WIN = 1.0  # A candidate must beat the earlier one by this many standard errors.
+ERRORS_TO_DROP = 3.0  # A network that is this many standard errors behind another runs no further folds.
 
 
 class Fold(NamedTuple):
-    training: Array  # which rows
+    """Two masks over the training rows."""
+
+    training: Array
     validation: Array
 
 
@@ -41,9 +43,9 @@ def small_row_weights(problem: Problem) -> Array:
     """The rows' weights, rounded where they are large: those of a balanced goal can run to many digits."""
     points = problem.row_points
     mean = int(points.sum()) // len(points)
-    if mean <= FINEST_WEIGHT:
+    if mean <= ROUNDED_MEAN_WEIGHT:
         return np.asarray(points, np.int64)
-    rounded = (points.astype(object) * FINEST_WEIGHT + mean // 2) // mean
+    rounded = (points.astype(object) * ROUNDED_MEAN_WEIGHT + mean // 2) // mean
     return np.asarray(np.maximum(rounded.astype(np.int64), points > 0))
 
 
@@ -53,7 +55,7 @@ def contenders(earned: dict[int, Array]) -> list[int]:
     return [
         network
         for network, own in best.items()
-        if not any(_is_clearly_better(other, own, HOPELESS) for other in best.values())
+        if not any(_is_clearly_better(other, own, ERRORS_TO_DROP) for other in best.values())
     ]
 
 
@@ -64,7 +66,7 @@ def choose(earned: dict[int, Array], usual: list[int], validated: bool = True) -
     another is clearly better on the same rows.
     """
     # With too few rows for folds these are scores on the training rows, as for a truth table, and any lead counts.
-    errors = STANDARD_ERRORS if validated else 0
+    errors = ERRORS_TO_WIN if validated else 0
     stages = {}
     for number, table in earned.items():
         best = int(table.sum(axis=1).argmax())

@@ -14,8 +14,10 @@ from qnnc.simulate.arrays import Array
 from qnnc.simulate.dense_network import DenseLayer, value_sets
 from qnnc.simulate.jit import compiled
 
+WINDOW_VALUES = 3  # the most values that one weight has in a step
 FEWEST_STEPS = 4  # in a visit to a node, however few weights it has
-STARTING_WEIGHTS, STARTING_SIZE = (2, 3, 4, 5), 4  # a hidden node starts as a random test of a few inputs
+# A hidden node starts as a random test of a few inputs: it has one of these numbers of weights, of this size.
+STARTING_WEIGHTS, STARTING_SIZE = (2, 3, 4, 5), 4
 
 
 class Window(NamedTuple):
@@ -23,8 +25,8 @@ class Window(NamedTuple):
 
     places: Array  # vectors x weights: places in `LayerValues.values`
     sizes: Array  # how many values each weight has
-    shifts: Array  # weights x vectors: what each adds to the present whole-number weights
-    extra_price: Array  # what each costs, over the present weights
+    shifts: Array  # weights x vectors: what each vector adds to the present whole-number weights
+    extra_price: Array  # how much more each vector costs than the present weights
 
 
 class LayerValues:
@@ -37,6 +39,7 @@ class LayerValues:
             first[id(each)] = len(values)
             values += numbers.whole(each)
         self.values = np.array(values, np.int64)
+        # Each weight's values are `values[first:stop]`. These arrays, like `places`, are nodes x weights.
         self._first = np.array([[first[id(each)] for each in node.values] for node in layer.nodes])
         self._stop = self._first + np.array([list(map(len, node.values)) for node in layer.nodes])
         self.places, self.prices = self._first.copy(), np.zeros_like(self.values)
@@ -44,7 +47,7 @@ class LayerValues:
         self._searched = [np.flatnonzero(sizes > 1) for sizes in self._stop - self._first]
 
     def set_price(self, price: Price, row_points: float) -> None:
-        """`row_points` is the weight of an average row."""
+        """Work out the price of each value, in points. `row_points` is the weight of an average row."""
         sizes = abs(self.values) / self._unit
         self.prices = np.rint(row_points * (price.l1 * sizes + price.l2 * sizes**2)).astype(np.int64)
 
@@ -86,7 +89,7 @@ class LayerValues:
     def _split(self, node: int, width: int) -> tuple[Array, int, bool]:
         """The positions to deal, how many go to a step, and whether the threshold joins every step.
 
-        A hidden node's does, so that its boundary can turn about any point.
+        A hidden node's threshold does, so that its boundary can turn about any point.
         """
         searched = self._searched[node]
         if self._is_hidden and min(width, len(searched)) > 1 and searched[-1] == self.places.shape[1] - 1:
@@ -102,6 +105,8 @@ class LayerValues:
 def _window(
     values: Array, prices: Array, places: Array, first: Array, stop: Array, node: int, positions: Array, strides: Array
 ) -> tuple[Array, Array, Array, Array]:
+    """The fields of a `Window`."""
+    # First find each weight's lowest place in the window, and how many places it has there.
     lowest, sizes, vectors = np.empty_like(positions), np.ones_like(positions), 1
     strides = strides.copy()
     for index, position in enumerate(positions):
@@ -114,6 +119,7 @@ def _window(
         if places[node, position] + stride < stop[node, position]:
             sizes[index] += 1
         vectors *= sizes[index]
+    # Then list the vectors. A weight keeps its place for `run` vectors in a row.
     chosen, shifts = np.empty((vectors, len(positions)), np.int64), np.empty((len(positions), vectors), np.int64)
     extra_price, run = np.zeros(vectors, np.int64), vectors
     for index, position in enumerate(positions):
