@@ -22,7 +22,7 @@ from qnnc.simulate.errors import WORK_LIMIT
 from qnnc.simulate.work import ESTIMATING_SECONDS, check_work_limit
 
 SOLVING_SECONDS = 5.0
-# What leaves one line of the table without figures, and does not stop the others.
+# These errors leave one line of the table without figures, and do not stop the others.
 _OUT_OF_REACH = (WORK_LIMIT, NO_SOLUTION, NOTHING_TO_SEARCH, LIMIT, MISSING_EXTRA)
 
 
@@ -43,7 +43,7 @@ def compare(
         raise BAD_OPTION.error(f"--time-limit is a number of seconds above 0, not {time_limit:g}")
     check_work_limit(work_limit)
     require_qdk("qdk.qre")
-    machine, own, notes = machine or SurfaceCode(), task.method, []
+    machine, own_method, notes = machine or SurfaceCode(), task.method, []
 
     def priced(task: Task, method: Method) -> QuantumEntry:
         try:
@@ -54,23 +54,29 @@ def compare(
             return QuantumEntry(describe(method), None, found.notes[0])
         return QuantumEntry(describe(method), found)
 
-    loops = [] if own.one_circuit else [priced(task, own)]
-    if own.maximises and loops[0].estimate and (run := loops[0].estimate.run):
+    # The methods that run many circuits come first, since the task's own may change the goal and the network.
+    loops = [] if own_method.one_circuit else [priced(task, own_method)]
+    if own_method.maximises and loops[0].estimate and (run := loops[0].estimate.run):
         task = task.with_network(run.network)
         if min(run.scores) > task.problem.goal.at_least:
             task = replace(task, problem=task.problem.asking(min(run.scores)))
-            notes.append(f"`{describe(own)}` goes on past the goal, so the others are asked for the score it reaches")
+            notes.append(
+                f"`{describe(own_method)}` goes on past the goal, so the others are asked for the score it reaches"
+            )
     task = task.with_network(0)
-    if not isinstance(own, Piecewise):
+    if not isinstance(own_method, Piecewise):
         loops.append(priced(task, Piecewise()))
 
     # Where the program states its number of solutions, they need no count.
-    plain = Grover(solutions=own.solutions if isinstance(own, Grover) else None)
+    plain = Grover(solutions=own_method.solutions if isinstance(own_method, Grover) else None)
     nested = replace(plain, nested=True)
     searches = [priced(task, plain)]
-    searches.append(priced(task, nested) if searches[0].estimate else replace(searches[0], name=describe(nested)))
-    if own.one_circuit and own not in (plain, nested):
-        searches.append(priced(task, own))
+    if searches[0].estimate:
+        searches.append(priced(task, nested))
+    else:  # Whatever stopped the plain search would stop the nested one.
+        searches.append(replace(searches[0], name=describe(nested)))
+    if own_method.one_circuit and own_method not in (plain, nested):
+        searches.append(priced(task, own_method))
     classical = _classical(task.problem, time_limit, progress)
     return Comparison(task.problem.describe_goal(), machine, time_limit, (*searches, *loops), classical, tuple(notes))
 
@@ -91,6 +97,7 @@ def _classical(problem: Problem, seconds: float, progress: Progress) -> tuple[Cl
 
 
 def _reason(error: QnncError) -> str:
+    """Why a line has no figures. Any error that concerns the whole comparison is raised again."""
     reason = error.diagnostics[0]
     if reason.code not in _OUT_OF_REACH:
         raise error

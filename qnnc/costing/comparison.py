@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from qnnc.classical.attempts import SolverTime
 from qnnc.costing.figures import Estimate
@@ -22,7 +23,7 @@ class QuantumEntry:
 
     @property
     def seconds(self) -> float | None:
-        """For each success, since a search that fails is run again."""
+        """The time for each success, since a search that fails is run again."""
         found = self.estimate
         return found.physical.seconds / found.success if found and found.physical and found.success else None
 
@@ -34,7 +35,7 @@ class QuantumEntry:
     def cells(self) -> tuple[str, ...]:
         found = self.estimate
         if not found:
-            return (self.name, *["-"] * (len(_HEADINGS) - 2), "no figures")
+            return _without_figures(self.name, "no figures")
         assert found.search and found.physical
         success = "unknown" if found.success is None else percent(found.success)
         if found.run:
@@ -76,7 +77,7 @@ class ClassicalEntry:
     def cells(self) -> tuple[str, ...]:
         timing = self.timing
         if not timing:
-            return (self.name, *["-"] * (len(_HEADINGS) - 2), "not run")
+            return _without_figures(self.name, "not run")
         calls = magnitude(timing.evaluations // timing.solved) if timing.solved and timing.evaluations else "-"
         time = f"none in {duration(timing.spent)}" if timing.seconds is None else duration(timing.seconds)
         return (self.name, f"{timing.solved} of {timing.runs}", calls, "-", "-", "-", "-", time)
@@ -103,17 +104,15 @@ class Comparison(Displayed):
 
     @property
     def verdict(self) -> str:
-        quantum, classical = (
-            min(((each.seconds, each.name) for each in side if each.seconds), default=None)
-            for side in (self.quantum, self.classical)
-        )
+        quantum, classical = _fastest(self.quantum), _fastest(self.classical)
         if not classical:
             return f"no classical solver met the goal in its {duration(self.time_limit)}"
         if not quantum:
-            return f"{classical[1]} met the goal, and no quantum method has a time to set beside it"
-        (quick, winner), (slow, loser) = sorted([quantum, classical])
-        side = "quantum method" if loser == quantum[1] else "classical solver"
-        return f"{winner} is {magnitude(slow / quick)} times as fast as the fastest {side}, {loser}"
+            return f"{classical.name} met the goal, and no quantum method has a time to set beside it"
+        winner, loser = sorted([quantum, classical])
+        side = "quantum method" if loser is quantum else "classical solver"
+        ratio = magnitude(loser.seconds / winner.seconds)
+        return f"{winner.name} is {ratio} times as fast as the fastest {side}, {loser.name}"
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -136,3 +135,17 @@ class Comparison(Displayed):
             *((entry.name, entry.note()) for entry in entries if entry.note()),
         ]
         return [ResultTable([_HEADINGS, *(entry.cells() for entry in entries)]), ResultTable(lines, header=False)]
+
+
+class _Timed(NamedTuple):
+    seconds: float
+    name: str
+
+
+def _fastest(entries: Iterable[QuantumEntry | ClassicalEntry]) -> _Timed | None:
+    return min((_Timed(each.seconds, each.name) for each in entries if each.seconds), default=None)
+
+
+def _without_figures(name: str, reason: str) -> tuple[str, ...]:
+    dashes = ["-"] * (len(_HEADINGS) - 2)
+    return (name, *dashes, reason)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -20,14 +21,22 @@ from qnnc.tables import aligned, magnitude, percent
 if TYPE_CHECKING:
     from qnnc.costing.runs import RunEstimate
 
-_HEADINGS = {"qubits": "qubits", "toffolis": "Toffolis", "cx": "CX", "t": "T", "rotations": "rotations"}
-_HEADINGS |= {"erasures": "erasures", "depth": "depth", "t_depth": "T-depth"}
-_SHARED = ("toffolis", "cx", "t", "rotations")
+_HEADINGS = {
+    "qubits": "qubits",
+    "toffolis": "Toffolis",
+    "cx": "CX",
+    "t": "T",
+    "rotations": "rotations",
+    "erasures": "erasures",
+    "depth": "depth",
+    "t_depth": "T-depth",
+}
+_BY_STAGE = ("toffolis", "cx", "t", "rotations")  # the counts that are also shown for each stage and node
 
 
 @dataclass(frozen=True)
 class Figures(Cost):
-    """Of one circuit. Toffolis are counted before lowering, relative-phase ones too; the rest count its text."""
+    """The cost of one circuit. Toffolis, relative-phase ones too, are counted before lowering, and the rest after."""
 
     qubits: int
 
@@ -52,7 +61,9 @@ class Share:
 
 @dataclass(frozen=True, repr=False)
 class Estimate:
-    """With `run`, the method is a loop around many circuits. `search` is then the total of a whole run, and the other
+    """What a task costs.
+
+    With `run`, the method is a loop around many circuits. `search` is then the total of a whole run, and the other
     figures are those of a typical circuit in it.
     """
 
@@ -95,11 +106,13 @@ class Estimate:
     def classical_evaluations(self) -> int | None:
         """N / t: how many guesses find a solution, on average."""
         solutions = self.solutions
-        return (2 * self.space + solutions) // (2 * solutions) if solutions else None
+        if not solutions:
+            return None
+        return (2 * self.space + solutions) // (2 * solutions)  # rounded in integers, since N may not fit in a float
 
     def to_json(self) -> dict[str, Any]:
         plan = self.plan
-        return {
+        found: dict[str, Any] = {
             "optimize": self.optimize,
             "strategy": self.strategy,
             "space": self.space,
@@ -118,25 +131,27 @@ class Estimate:
             "stages": [share.to_json() for share in self.stages],
             "nodes": [share.to_json() for share in self.nodes],
             "notes": list(self.notes),
-            **({"frontier": [point._asdict() for point in self.frontier]} if self.frontier is not None else {}),
-            **({"device": self.device.to_json()} if self.device else {}),
-            **({"run": self.run.to_json()} if self.run else {}),
-            **({"circuit": asdict(self.circuit)} if self.circuit else {}),
-            **({"physical": self.physical.to_json()} if self.physical else {}),
         }
+        if self.frontier is not None:
+            found["frontier"] = [point._asdict() for point in self.frontier]
+        if self.device:
+            found["device"] = self.device.to_json()
+        if self.run:
+            found["run"] = self.run.to_json()
+        if self.circuit:
+            found["circuit"] = asdict(self.circuit)
+        if self.physical:
+            found["physical"] = self.physical.to_json()
+        return found
 
     def __repr__(self) -> str:
-        sections = [f"--optimize {self.optimize}: {self.strategy}", self._totals(), self._shares(), self._comparison()]
-        if self.run:
-            sections.insert(0, self.run.table().text())
+        sections = [self.run.table().text()] if self.run else []
+        sections += [f"--optimize {self.optimize}: {self.strategy}", self._totals()]
         if self.plan and self.plan.levels:
-            sections.insert(2, self.plan.levels.table())
+            sections.append(self.plan.levels.table())
+        sections += [self._shares(), self._remarks()]
         if self.frontier is not None:
-            heading = ("qubits", "T" if self.optimize == "t" else "depth" if self.optimize == "depth" else "CX")
-            points = [(f"{point.qubits:,}", f"{point.cost:,}") for point in self.frontier]
-            strategies = ["strategy", *(point.strategy for point in self.frontier)]
-            lines = zip(aligned([heading, *points], left=0).splitlines(), strategies, strict=True)
-            sections.append("frontier of one oracle\n" + "\n".join(f"{line}  {words}" for line, words in lines))
+            sections.append(_frontier_table(self.frontier, self.optimize))
         if self.device:
             sections.append(f"the typical circuit {self.device}" if self.run else str(self.device))
         if self.physical:
@@ -144,22 +159,23 @@ class Estimate:
         return "\n\n".join(filter(None, sections))
 
     def _totals(self) -> str:
-        circuits = {"one oracle": self.oracle, "one iteration": self.iteration, "whole search": self.search}
-        if self.run:
-            whole = "whole run, about" if self.run.gates.sampled else "whole run"
-            circuits = {"one oracle": self.oracle, "one iteration": self.iteration}
-            circuits |= {"typical circuit": self.circuit, whole: self.search}
         keys = [key for key in _HEADINGS if key != "erasures" or self.iteration.erasures]
-        rows = []
-        for name, figures in circuits.items():
-            if figures:
-                spell = magnitude if name.endswith("about") else "{:,}".format
-                rows.append((name, *(spell(getattr(figures, key)) for key in keys)))
+
+        def row(name: str, figures: Figures, spell: Callable[[int], str] = "{:,}".format) -> tuple[str, ...]:
+            return (name, *(spell(getattr(figures, key)) for key in keys))
+
+        rows = [row("one oracle", self.oracle), row("one iteration", self.iteration)]
+        if self.circuit:
+            rows.append(row("typical circuit", self.circuit))
+        if self.search and self.run and self.run.gates.sampled:
+            rows.append(row("whole run, about", self.search, magnitude))
+        elif self.search:
+            rows.append(row("whole run" if self.run else "whole search", self.search))
         return aligned([("", *(_HEADINGS[key] for key in keys)), *rows])
 
     def _shares(self) -> str:
         def cells(counts: Counts | None) -> list[str]:
-            return [f"{getattr(counts, key):,}" for key in _SHARED] if counts else []
+            return [f"{getattr(counts, key):,}" for key in _BY_STAGE] if counts else []
 
         rows = []
         for stage in self.stages:
@@ -172,7 +188,7 @@ class Estimate:
             titles += ["search Toffolis", "CX", "T", "rotations"]
         return aligned([("stage", *titles), *rows])
 
-    def _comparison(self) -> str:
+    def _remarks(self) -> str:
         lines = [printable(note) for note in self.notes]
         if self.plan and self.plan.success is not None:
             lines.append(
@@ -180,6 +196,14 @@ class Estimate:
                 f"classical guessing evaluates the network N/t = {self.classical_evaluations:,} times on average"
             )
         return "\n".join(lines)
+
+
+def _frontier_table(frontier: tuple[Point, ...], optimize: str) -> str:
+    heading = ("qubits", {"t": "T", "depth": "depth"}.get(optimize, "CX"))
+    points = [(f"{point.qubits:,}", f"{point.cost:,}") for point in frontier]
+    strategies = ["strategy", *(point.strategy for point in frontier)]
+    lines = zip(aligned([heading, *points], left=0).splitlines(), strategies, strict=True)
+    return "frontier of one oracle\n" + "\n".join(f"{line}  {words}" for line, words in lines)
 
 
 def figures_of(circuit: Circuit) -> Figures:
@@ -196,7 +220,7 @@ def oracle_estimate(task: Task, optimize: str, assembler: SearchAssembler, searc
 
 
 def _shares(oracle: Circuit, search: Circuit | None, layers: list[str]) -> tuple[tuple[Share, ...], tuple[Share, ...]]:
-    """By stage, and by node."""
+    """The gates of each stage, and of each node. The network's layers come first."""
     totals: dict[tuple[str, int | None], list[Counts]] = {}
     for column, circuit in enumerate(filter(None, (oracle, search))):
         for run, times in runs(circuit.body):

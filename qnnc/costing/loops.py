@@ -26,13 +26,13 @@ from qnnc.synth.objectives import TOO_FEW_QUBITS, planner_for
 def estimate_loop(
     task: Task, options: Options, frontier: bool, machine: SurfaceCode | None, seed: int | None
 ) -> Estimate | None:
-    """None where the simulated runs needed no circuit."""
+    """Simulate some runs, and compile a sample of their circuits. Return None where the runs needed no circuit."""
     site = open_site(options.device)
     if site and isinstance(task.method, Piecewise) and task.method.qubits is None:
         from qnnc.search.piecewise import CIRCUIT_QUBITS
 
         task = replace(task, method=replace(task.method, qubits=CIRCUIT_QUBITS))  # as `run` does on a device
-    assemble = _assembling(options, site)
+    assemble = _cached_assembler(options, site)
     simulated = simulate(task, seed, options, lambda problem: assemble(problem, False))
     if not simulated.sample.first:
         return None
@@ -62,13 +62,12 @@ def estimate_loop(
         # The machine must hold the widest circuit of the run, which the sample may have missed.
         qubits = options.max_qubits if gates.sampled and options.max_qubits else gates.qubits
         cost = physical_cost(machine, qubits, gates.counts, len(circuit.measured), gates.circuits)
-        found = replace(
-            found, physical=replace(cost, options=compile_options(task, options.optimize, options.max_qubits))
-        )
+        cost = replace(cost, options=compile_options(task, options.optimize, options.max_qubits))
+        found = replace(found, physical=cost)
     return found
 
 
-def _assembling(options: Options, site: Site | None) -> Assemble:
+def _cached_assembler(options: Options, site: Site | None) -> Assemble:
     @cache
     def assemble_once(problem: Problem, is_step: bool) -> SearchAssembler:
         objective, max_qubits, _ = synthesis_options(problem, options, site)
@@ -94,7 +93,7 @@ def _at_best_width(machine: SurfaceCode, simulated: Simulated, options: Options)
     width = promising_widths(machine, planner, options.optimize, calls)[0]
     while True:
         options = replace(options, max_qubits=width)
-        assemble = _assembling(options, None)
+        assemble = _cached_assembler(options, None)
         try:
             return options, assemble, _gates(simulated, assemble, options)
         except QnncError as error:

@@ -107,13 +107,14 @@ def simulate(
     backend = ExactBackend(options.executor, options.progress, options.work_limit)
     most_runs = MOST_NESTED_RUNS if method.nested else MOST_RUNS
     sample, records = RoundSample(first), list[Record]()
-    for each in range(first, first + (most_runs if seed is None else 1)):
-        session = Session(backend, np.random.default_rng(each), progress=options.progress, sample=sample)
+    for run_seed in range(first, first + (most_runs if seed is None else 1)):
+        session = Session(backend, np.random.default_rng(run_seed), progress=options.progress, sample=sample)
         session.alternatives, session.executor = task.alternatives, options.executor
         session.assembler = assembler if method.nested else None
         RUNNERS[type(method)].run(task.problem, method, session, 1)
         records.append(session.record)
-        epochs, counts = sum(each.epochs for each in records), sum(len(each.amplified) for each in records)
+        epochs = sum(record.epochs for record in records)
+        counts = sum(len(record.amplified) for record in records)
         if epochs >= ENOUGH_EPOCHS or counts >= ENOUGH_COUNTS:
             break
     solutions = backend.solutions(task.problem).count if sample.calls and not method.improves else None

@@ -26,9 +26,9 @@ from qnnc.synth.objectives import frontier_with, planner_for
 if TYPE_CHECKING:
     from qnnc.compiler.forecasting import Site
 
-_FEWEST_TO_NEST = 4  # iterations
-_WIDTHS_TRIED = 3
-_QUICK_TO_COMPILE = 1000  # rows times weight qubits; past it, only the most promising width is tried
+_FEWEST_TO_NEST = 4  # Nesting is not advised for a search of fewer iterations.
+_WIDTHS_TRIED = 3  # For a surface code, the search is compiled at this many widths, and the cheapest is kept.
+_QUICK_TO_COMPILE = 1000  # Past this many rows times weight qubits, only the most promising width is tried.
 
 
 def estimate_search(task: Task, options: Options, frontier: bool, machine: SurfaceCode | None) -> Estimate:
@@ -97,7 +97,10 @@ def _qubit_seconds_a_success(estimate: Estimate) -> float:
 
 
 def _plain_plan(task: Task, options: Options, needed: bool) -> tuple[SearchPlan | None, tuple[str, ...]]:
-    """The plan, from a sample where a count is too slow; and what must be said of it, or of why there is none."""
+    """The plain search's plan, and notes for the user. Where a count is too slow, the plan rests on a sample.
+
+    Where there can be no plan, the notes say why. If one is `needed`, that is an error instead.
+    """
     try:
         return plan_iterations(task, options), ()
     except QnncError as error:

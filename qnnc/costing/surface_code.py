@@ -13,17 +13,18 @@ from qnnc.extras import require_qdk
 from qnnc.tables import ResultTable, duration, magnitude
 
 FAULT_BUDGET = 0.01  # the chance of a logical fault in one circuit
-WORST_ERROR_RATE = 1e-3  # that Litinski's factories are tabulated for
+WORST_ERROR_RATE = 1e-3  # the highest for which Litinski's magic-state factories are tabulated
 _BEST_ERROR_RATE = 1e-9
 _LONGEST_GATE = 10**9  # nanoseconds
+# The estimator chooses among these code distances, and these lengths of a synthesised rotation.
 _DISTANCES = list(range(3, 100, 2))
 _T_PER_ROTATION = list(range(5, 60, 3))
 T_PER_TOFFOLI = 4
 # The estimator holds nanoseconds in 64 bits, and wraps silently. It is given no more operations than this, on gates
 # of this many nanoseconds, and its time is scaled up afterwards.
 _MOST_OPERATIONS, _REFERENCE_GATE = 10**10, 50
-_LEAST_BUDGET = 1e-18  # for a slice; no factory comes near it
-_LARGEST_SCALE = 10**250  # so that the time fits in a float
+_LEAST_BUDGET = 1e-18  # No factory meets a smaller fault budget than this for one slice of a circuit.
+_MOST_SLICES = 10**250  # With more, the time would not fit in a float.
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class PhysicalCost:
     distance: int
     factories: int
     lower_bound: bool  # no known factory is clean enough for so long a circuit, so it would need more than this
-    options: str = ""  # that compile the circuit
+    options: str = ""  # the command-line options that compile this circuit
 
     @property
     def qubit_seconds(self) -> float:
@@ -71,15 +72,12 @@ class PhysicalCost:
         figures = asdict(self)
         return {**figures.pop("machine"), **figures, "qubit_seconds": self.qubit_seconds, "fault_budget": FAULT_BUDGET}
 
-    def describe_time(self) -> str:
-        return f"at least {duration(self.seconds)}" if self.lower_bound else duration(self.seconds)
-
     def table(self) -> ResultTable:
         bound = "at least " if self.lower_bound else ""
         lines = [
             ("machine", f"{self.machine.describe()}, for a {FAULT_BUDGET:.0%} chance of a fault in a circuit"),
             ("physical qubits", f"{bound}{self.qubits:,}"),
-            ("time", self.describe_time()),
+            ("time", f"{bound}{duration(self.seconds)}"),
             ("qubit-seconds", f"{bound}{magnitude(self.qubit_seconds)}"),
             ("layout", f"distance {self.distance}, logical qubits {self.logical_qubits:,}, factories {self.factories}"),
             ("options", self.options),
@@ -106,8 +104,9 @@ def physical_cost(
     # Time and the chance of a fault both grow in proportion to a circuit's length, so a slice stands for the whole.
     slices = max(round(circuits), 1, -(-sum(totals.values()) // _MOST_OPERATIONS))
     sliced = {name: -(-total // slices) for name, total in totals.items()}
-    slices = min(slices, _LARGEST_SCALE)
+    slices = min(slices, _MOST_SLICES)
     budget = FAULT_BUDGET * min(1, circuits / slices)
+    # Where no layout meets the budget, it is loosened until one does. The result is then only a lower bound.
     budget, lower_bound = max(budget, _LEAST_BUDGET), budget < _LEAST_BUDGET
     while not (layouts := _layouts(machine.error_rate, max(qubits, 3), sliced, budget)):
         budget, lower_bound = budget * 10, True
