@@ -20,9 +20,9 @@ MODEL_SIZE = Limit(5_000_000, "products of a weight and an input in a model for 
 MODEL_BITS = Limit(60, "bits in a sum for CP-SAT", "round the inputs with `bits`")
 MOST_RUNS = 9
 _POLLING_SECONDS = 0.02
-# Clause learning alone, which is several times quicker than the defaults on small networks.
+# The solver's settings. Clause learning alone is several times quicker than the defaults on small networks.
 LEAN = {"num_workers": 1, "linearization_level": 0, "cp_model_presolve": False, "cp_model_probing_level": 0}
-# Its local search alone, which suits many rows of numbers.
+# Local search alone suits many rows of numbers.
 LOCAL_SEARCH = {"num_workers": 1, "use_ls_only": True}
 # The fewest workers with which the solver runs its whole portfolio, local search included.
 PORTFOLIO = {"num_workers": 8}
@@ -38,7 +38,7 @@ def time_cp_sat(problem: Problem, seconds: float) -> SolverTime:
             return timings[-1]
         if timings[-1].solved:
             seconds = timings[-1].spent  # settings that need longer cannot be quicker
-    # A rival that was cut short may have had one lucky run, so the number of solutions comes first.
+    # A setting that was cut short may have had one lucky run, so the number of solutions comes first.
     return max(timings, key=lambda timing: (timing.solved, -timing.spent))
 
 
@@ -49,7 +49,7 @@ class _Model:
         self._cp = require("ortools.sat.python.cp_model", "ortools")
         _check_size(problem)
         self._problem, self._form, self._model = problem, problem.integers, self._cp.CpModel()
-        self._wholes: dict[Variable, tuple[Any, list[int], int]] = {}
+        self._integers: dict[Variable, tuple[Any, list[int], int]] = {}
         score = self._sum(self._points()) - self._sum(self._looked_up(self._form.prices))
         if self._form.nonzero:
             self._model.add(self._sum(self._looked_up(self._form.nonzero)) <= self._form.nonzero_limit)
@@ -64,20 +64,21 @@ class _Model:
             return Attempt(None, spent, proved_none=status == self._cp.INFEASIBLE)
         values = []
         for variable in self._problem.network.variables:
-            whole, domain, _ = self._whole(variable)
-            values.append(variable.values[domain.index(solver.value(whole))])
+            integer, domain, _ = self._integer(variable)
+            values.append(variable.values[domain.index(solver.value(integer))])
         return Attempt(self._problem.network.nest(values), spent)
 
-    def _whole(self, variable: Variable) -> tuple[Any, list[int], int]:
+    def _integer(self, variable: Variable) -> tuple[Any, list[int], int]:
         """The solver's integer for a variable, its domain, and the denominator that makes the values whole."""
-        if variable not in self._wholes:
+        if variable not in self._integers:
             denominator = math.lcm(*(value.denominator for value in variable.values))
             domain = [int(value * denominator) for value in variable.values]
-            whole = self._model.new_int_var_from_domain(self._cp.Domain.from_values(domain), "")
-            self._wholes[variable] = whole, domain, denominator
-        return self._wholes[variable]
+            integer = self._model.new_int_var_from_domain(self._cp.Domain.from_values(domain), "")
+            self._integers[variable] = integer, domain, denominator
+        return self._integers[variable]
 
     def _points(self) -> list[Any]:
+        """Add the network on each distinct input, and return the points that each term earns."""
         layers, points = self._problem.network.layers, []
         for inputs, cases in self._form.by_input():
             signals: list[Any] = inputs
@@ -91,18 +92,21 @@ class _Model:
         return points
 
     def _excess(self, node: ScaledNode, patch: list[Any], off: int) -> Any:
-        """An input is a number in the first layer. Later it is a Boolean, which stands for `off` where it is false."""
+        """The node's sum less its threshold, as a linear expression.
+
+        An input is a number in the first layer. Later it is a Boolean, which stands for `off` where it is false.
+        """
         factors, parts = [], []
         for variable, multiplier, signal in zip(node.node.variables, node.multipliers, [*patch, 1], strict=True):
-            whole, domain, denominator = self._whole(variable)
+            integer, domain, denominator = self._integer(variable)
             if isinstance(signal, int):
                 factors.append(multiplier // denominator * signal)
-                parts.append(whole)
+                parts.append(integer)
             else:
                 reach = max(-domain[0], domain[-1])
                 product = self._model.new_int_var(-reach, reach, "")
-                self._model.add(product == whole).only_enforce_if(signal)
-                self._model.add(product == off * whole).only_enforce_if(~signal)
+                self._model.add(product == integer).only_enforce_if(signal)
+                self._model.add(product == off * integer).only_enforce_if(~signal)
                 factors.append(multiplier // denominator)
                 parts.append(product)
         return self._cp.LinearExpr.weighted_sum(parts, factors)
@@ -127,6 +131,7 @@ class _Model:
         return earned
 
     def _require(self, comparison: Comparison, excesses: list[Any], condition: Any) -> None:
+        """Make the comparison hold wherever the condition does."""
         output, rival, bound, negated = comparison
         lead = excesses[output] if rival is None else excesses[output] - excesses[rival]
         widest = 2 << MODEL_BITS.most  # a margin may be far wider than any sum
@@ -137,9 +142,9 @@ class _Model:
         """For each variable, the entry of its table that its value has."""
         entries = []
         for variable, table in tables.items():
-            whole, domain, _ = self._whole(variable)
+            integer, domain, _ = self._integer(variable)
             entries.append(self._model.new_int_var(min(table), max(table), ""))
-            self._model.add_allowed_assignments([whole, entries[-1]], list(zip(domain, table, strict=True)))
+            self._model.add_allowed_assignments([integer, entries[-1]], list(zip(domain, table, strict=True)))
         return entries
 
     def _sum(self, parts: list[Any]) -> Any:
@@ -174,9 +179,4 @@ def _check_size(problem: Problem) -> None:
     form, layers = problem.integers, problem.network.layers
     products = sum(len(layer.windows) * len(node.variables) for layer in layers for node in layer.operators)
     MODEL_SIZE.check(products * form.distinct_inputs)
-    reaches = [
-        sum(max(map(abs, factors)) for factors in node.factors) * (1 if depth else form.largest_input)
-        for depth, nodes in enumerate(form.layers)
-        for node in nodes
-    ]
-    MODEL_BITS.check(max(*reaches, problem.perfect_score - problem.lowest_score).bit_length())
+    MODEL_BITS.check(max(form.largest_excess, problem.perfect_score - problem.lowest_score).bit_length())

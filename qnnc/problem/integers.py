@@ -151,6 +151,15 @@ class IntegerForm:
         return largest * self.input_scale // min(rows.scales, default=1)
 
     @cached_property
+    def largest_excess(self) -> int:
+        """An upper bound on the size of any node's excess."""
+        return max(
+            sum(max(map(abs, factors)) for factors in node.factors) * (1 if depth else self.largest_input)
+            for depth, nodes in enumerate(self.layers)
+            for node in nodes
+        )
+
+    @cached_property
     def inputs(self) -> NDArray[Any]:
         """The distinct rows of inputs, times `input_scale`."""
         rows, kind = self.problem.rows, np.int64 if self.largest_input < WIDEST_INTEGER else object

@@ -24,15 +24,15 @@ class Part:
     whole: bool  # the node has no other searched weight, so the part is the same in every epoch
 
 
-class Rough(NamedTuple):
+class TruncatedInputs(NamedTuple):
     """Inputs that are too wide for 64 bits, with their low bits cut off.
 
-    A sum of these gives the right answer for every row where it is more than `slack` away from the row's bar.
+    A sum of these gives the right answer for every row where it is more than `error_bound` away from the row's bar.
     """
 
     inputs: NDArray[np.int64]
     bar: NDArray[np.int64] | None
-    slack: int
+    error_bound: int
 
 
 class Step(NamedTuple):
@@ -53,7 +53,7 @@ class Step(NamedTuple):
     penalty: int
     nonzero_left: int | None  # how many of the part's weights may be non-zero
     problem: Callable[[Part, int], Problem]  # makes this step's problem, given the score that its goal asks for
-    rough: Rough | None
+    truncated: TruncatedInputs | None  # where the inputs are too wide for 64 bits
 
     def round(self, at_least: int) -> Problem:
         """The problem of one round, whose goal is this score.

@@ -12,13 +12,13 @@ from qnnc.errors import LIMIT
 from qnnc.problem.integers import ScaledNode
 from qnnc.problem.network import Weights
 from qnnc.problem.problem import WIDEST_INTEGER, Penalty, Problem
-from qnnc.problem.step import Part, Rough, Step
+from qnnc.problem.step import Part, Step, TruncatedInputs
 from qnnc.simulate.arrays import Array
 from qnnc.simulate.jit import compiled
 
-# Inputs that are too wide for 64 bits are first tried without their low bits (see `Rough`). Weights that sum to more
-# than this would leave them too few bits to decide a row.
-MOST_ROUGH_SUM = 1 << 24
+# Inputs that are too wide for 64 bits are first tried without their low bits. Weights that sum to more than this would
+# leave them too few bits to decide a row.
+MOST_SUM_TO_TRUNCATE = 1 << 24
 # A node's output, by its output when off (0 or -1), and then by whether it fires.
 _SIGNALS = np.array([[0, 1], [-1, 1]])
 
@@ -37,12 +37,12 @@ class NodeState:
     inputs: Array
     off: int
     bar: Array | None
-    rough: Rough | None
+    truncated: TruncatedInputs | None
 
     def fires(self) -> Array:
-        if self.rough:
-            excess = _excess(self.weights, self.rough.inputs, self.rough.bar)
-            if abs(excess).min() > self.rough.slack:
+        if self.truncated:
+            excess = _excess(self.weights, self.truncated.inputs, self.truncated.bar)
+            if abs(excess).min() > self.truncated.error_bound:
                 return excess > 0
         return _excess(self.weights, self.inputs, self.bar) > 0
 
@@ -70,7 +70,7 @@ class IncrementalEvaluator:
         self.nodes: list[NodeState] = []
 
         inputs, self._surplus_bits = _first_inputs(problem)
-        self._rough_inputs = (inputs >> self._surplus_bits).astype(np.int64) if self._surplus_bits else inputs
+        self._truncated_inputs = (inputs >> self._surplus_bits).astype(np.int64) if self._surplus_bits else inputs
         first = 0
         for depth, layer in enumerate(layers):
             for number in range(len(layer.nodes)):
@@ -97,11 +97,11 @@ class IncrementalEvaluator:
             self._bars[index] = 0 if bar is None else bar
         weights = self._weights[index, : len(values)]
         off = -1 if layers[depth - 1].signed else 0
-        rough = None
-        if self._surplus_bits and not depth and _largest_sum(node) < MOST_ROUGH_SUM:
-            rough_bar = None if bar is None else (bar >> self._surplus_bits).astype(np.int64)
-            rough = Rough(self._rough_inputs, rough_bar, _largest_sum(node) + 1)
-        self.nodes.append(NodeState(depth, number, index, scale, values, weights, inputs, off, bar, rough))
+        truncated = None
+        if self._surplus_bits and not depth and _largest_sum(node) < MOST_SUM_TO_TRUNCATE:
+            truncated_bar = None if bar is None else (bar >> self._surplus_bits).astype(np.int64)
+            truncated = TruncatedInputs(self._truncated_inputs, truncated_bar, _largest_sum(node) + 1)
+        self.nodes.append(NodeState(depth, number, index, scale, values, weights, inputs, off, bar, truncated))
 
     def assign(self, weights: Weights) -> int:
         """Take these weights, and return their score."""
@@ -156,7 +156,7 @@ class IncrementalEvaluator:
             left = sum(bool(state.weights[at]) for at in part.positions if at < len(state.weights) - 1)
             left -= self.excess_nonzero()
         node = state.weights, state.inputs, state.off, state.bar
-        return Step(part, *node, gain, base, penalty, left, self._step_problem, state.rough), now, ceiling
+        return Step(part, *node, gain, base, penalty, left, self._step_problem, state.truncated), now, ceiling
 
     def _step_problem(self, part: Part, at_least: int) -> Problem:
         whole = self.problem.network

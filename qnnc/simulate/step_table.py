@@ -75,7 +75,7 @@ def _kept_table(step: Step) -> _Table | None:
     """The table of a whole node, or None if it would be too large or would change from epoch to epoch."""
     part, (width, cases) = step.part, step.inputs.shape
     if part.layer > 0:
-        cases = 1 << width - 1
+        cases = 1 << (width - 1)
         if step.bar is not None:
             return None
     if cases * len(part.vectors) > KEPT_ENTRIES:
@@ -96,8 +96,8 @@ def _shortfall(step: Step) -> Array:
 def _scores_without_table(step: Step) -> Array:
     if step.inputs.dtype != object:
         return _scores_in_64_bits(step, 0)
-    if rough := step.rough:
-        found = _scores_in_64_bits(step._replace(inputs=rough.inputs, bar=rough.bar), rough.slack)
+    if truncated := step.truncated:
+        found = _scores_in_64_bits(step._replace(inputs=truncated.inputs, bar=truncated.bar), truncated.error_bound)
         if len(found):
             return found
     vectors, inputs, shortfall = step.part.vectors, step.inputs[step.part.positions], _shortfall(step)
@@ -110,10 +110,10 @@ def _scores_without_table(step: Step) -> Array:
     return scores
 
 
-def _scores_in_64_bits(step: Step, slack: int) -> Array:
+def _scores_in_64_bits(step: Step, error_bound: int) -> Array:
     part, inputs = step.part, step.inputs[step.part.positions]
     return _scores_by_sums(
-        part.vectors, part.sizes, inputs, _shortfall(step), step.gain, step.base, step.penalty, slack
+        part.vectors, part.sizes, inputs, _shortfall(step), step.gain, step.base, step.penalty, error_bound
     )
 
 
@@ -124,10 +124,10 @@ def _fires(vectors: Array, inputs: Array, shortfall: Array) -> Array:
     reach = len(inputs) * max(1, int(abs(vectors[[0, -1]]).max()))
     largest = reach * abs(inputs).max(initial=1) + abs(shortfall).max()
     # Floats decide everything but the near ties, which are worked out in Python integers.
-    rough = (inputs.T / largest).astype(float) @ vectors.T.astype(float)
+    approximate = (inputs.T / largest).astype(float) @ vectors.T.astype(float)
     edge = (shortfall / largest).astype(float)[:, np.newaxis]
-    fires = rough > edge + NEAR_TIE
-    row, vector = np.divmod(np.flatnonzero(fires != (rough > edge - NEAR_TIE)), len(vectors))
+    fires = approximate > edge + NEAR_TIE
+    row, vector = np.divmod(np.flatnonzero(fires != (approximate > edge - NEAR_TIE)), len(vectors))
     fires[row, vector] = (inputs.T[row] * vectors[vector]).sum(axis=1) > shortfall[row]
     return np.asarray(fires.view(np.int8))
 
@@ -158,14 +158,22 @@ def _scores_by_table(fires: Array, patterns: Array, gain: Array, base: int, pena
 
 @compiled
 def _scores_by_sums(
-    vectors: Array, sizes: Array, inputs: Array, shortfall: Array, gain: Array, base: int, penalty: int, slack: int
+    vectors: Array,
+    sizes: Array,
+    inputs: Array,
+    shortfall: Array,
+    gain: Array,
+    base: int,
+    penalty: int,
+    error_bound: int,
 ) -> Array:
     """Score every vector row by row, with no table.
 
     The penalty is for a constant node. Once one row is known to fire for all vectors and one for none, no vector is
     constant, and the rows of no gain can be skipped.
 
-    If the inputs have been rounded, a sum within `slack` of its shortfall is undecided, and the result is empty.
+    If the inputs have been truncated, a sum within `error_bound` of its shortfall is undecided. The result is then
+    empty.
     """
     count, split, run = len(vectors), len(sizes), 1
     while split and run < SHORTEST_RUN:
@@ -181,7 +189,7 @@ def _scores_by_sums(
         for position in range(len(sizes)):
             ends = vectors[0, position] * inputs[position, row], vectors[-1, position] * inputs[position, row]
             least, most = least + min(ends), most + max(ends)
-        if least - slack > needed or most + slack <= needed:
+        if least - error_bound > needed or most + error_bound <= needed:
             if least > needed:
                 base += int(amount)
                 seen_by_all |= _FIRED
@@ -203,10 +211,10 @@ def _scores_by_sums(
             rest = needed - sums[0, slow]
             for fast in range(run):
                 scores[slow, fast] += amount if sums[1, fast] > rest else np.int32(0)
-            if slack:
+            if error_bound:
                 undecided = 0
                 for fast in range(run):
-                    undecided += abs(sums[1, fast] - rest) <= slack
+                    undecided += abs(sums[1, fast] - rest) <= error_bound
                 if undecided:
                     return np.zeros(0, np.int32)
             if seen_by_all != _BOTH:
@@ -214,7 +222,7 @@ def _scores_by_sums(
                     seen[slow, fast] |= _FIRED if sums[1, fast] > rest else _QUIET
     for slow in range(count // run):
         for fast in range(run):
-            scores[slow, fast] += base - penalty * (seen[slow, fast] | seen_by_all != _BOTH)
+            scores[slow, fast] += base - penalty * ((seen[slow, fast] | seen_by_all) != _BOTH)
     return scores.reshape(count)
 
 
