@@ -13,7 +13,7 @@ from qnnc.simulate.bitsliced import sweeping
 from qnnc.simulate.bitsliced.annealing import anneal
 from qnnc.simulate.bitsliced.counting import cheapest_in_lanes, plan_lanes
 from qnnc.simulate.bitsliced.netlist import Netlist
-from qnnc.simulate.bitsliced.running import as_planes, run
+from qnnc.simulate.bitsliced.running import all_cases, as_planes, run
 from qnnc.simulate.solutions import find_solutions
 from qnnc.simulate.vectors import meeting, numbered, radices
 from qnnc.simulate.work import COUNTING, Effort, Meter
@@ -75,6 +75,20 @@ def test_a_node_too_wide_for_a_table_is_counted_in_lanes():
     solutions = find_solutions(Problem(dense(23, (1,), (-1, 1), (0,)), rows([[1] * 23], [1]), Goal("rows", 1)))
     assert (solutions.count, solutions.hits.counted_by) == (2**22, "the network's netlist on every code")
     assert all(sum(weights[0][0]) > 0 for weights in solutions.draw(np.random.default_rng(0), 10))
+
+
+@pytest.mark.parametrize("inputs", [0, 3, 12])
+def test_all_cases_holds_each_setting_of_the_inputs(inputs):
+    assert (unpack(all_cases(inputs), 1 << inputs) == BITS[:inputs, : 1 << inputs]).all()
+
+
+@pytest.mark.parametrize("blocks", [1, 8, 9, 19])
+def test_the_compiled_loop_agrees_with_numpy_on_any_number_of_blocks(blocks):
+    netlist = Netlist(5)
+    program = netlist.program(netlist.total(zip((3, -5, 7, 1, 2), netlist.inputs, strict=True), 6, 5))
+    planes = as_planes(np.random.default_rng(blocks).random((4, 2048 * blocks)) < 0.5)
+    constants = np.array([[0], [1]], bool)
+    assert (run(program, planes, constants, compiled=True) == run(program, planes, constants, compiled=False)).all()
 
 
 def test_annealing_finds_a_rare_solution():

@@ -5,13 +5,17 @@ A plane holds one wire's bit in every lane, packed into 64-bit words.
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from qnnc.simulate.arrays import Array, pack, slices
 from qnnc.simulate.bitsliced.netlist import DISCARD, FIRST_INPUT, TOFFOLI, Bytecode
 from qnnc.simulate.work import SECOND
 
-BLOCK_WORDS = 32  # words of each wire that are run at a time, so that the live wires stay in the first-level cache
+BLOCK_WORDS = 32  # the words of a wire that the compiled loop holds in vector registers
+# Each gate runs on several blocks, to spread the cost of decoding it, so long as all the wires stay in a fast cache.
+BLOCKS_AT_ONCE, CACHE_BYTES = 8, 1 << 21
 # See `work` on the constants of the work model.
 GATE_LANES_PER_NANOSECOND = 300  # in the compiled loop
 NUMPY_GATE_WORK, NUMPY_GATE_LANES_PER_NANOSECOND = 4000, 16  # the first is the cost of numpy's calls for one gate
@@ -22,6 +26,18 @@ NUMPY_BYTES = 1 << 26  # of all the wires together
 def as_planes(bits: Array) -> Array:
     """Pack bits (inputs x lanes) into planes, padded with zeros to whole blocks."""
     return pack(np.pad(bits, ((0, 0), (0, -bits.shape[1] % (64 * BLOCK_WORDS)))))
+
+
+def all_cases(inputs: int) -> Array:
+    """Planes whose lanes hold every setting of the inputs. If those fill less than a block, they repeat."""
+    words = max((1 << inputs) // 64, BLOCK_WORDS)
+    planes = np.empty((inputs, words), np.uint64)
+    for bit in range(inputs):
+        if bit < 6:
+            planes[bit] = sum(1 << lane for lane in range(64) if lane >> bit & 1)
+        else:
+            planes[bit] = -(np.arange(words, dtype=np.uint64) >> np.uint64(bit - 6) & np.uint64(1))
+    return planes
 
 
 def _numpy_work(program: Bytecode, lanes: int, runs: int) -> float:
@@ -55,12 +71,14 @@ def run(program: Bytecode, planes: Array, constants: Array | None = None, compil
 def _run_compiled(program: Bytecode, planes: Array, constants: Array, found: Array) -> None:
     from qnnc.simulate.bitsliced.kernel import run_blocks
 
+    blocks = planes.shape[1] // BLOCK_WORDS
+    most = max(1, min(BLOCKS_AT_ONCE, CACHE_BYTES // (8 * BLOCK_WORDS * program.slots)))
+    passes = max(1, math.ceil(blocks / most))
+    words = BLOCK_WORDS * max(1, math.ceil(blocks / passes))
     # The loop's vector instructions need the wires aligned to 64 bytes.
-    memory = np.zeros(program.slots * BLOCK_WORDS + 8, np.uint64)
+    memory = np.zeros(program.slots * words + 8, np.uint64)
     aligned = -memory.ctypes.data % 64 // 8
-    wires = memory[aligned : aligned - 8].reshape(-1, BLOCK_WORDS)
-    blocks = (planes.shape[1] // BLOCK_WORDS, BLOCK_WORDS)
-    planes, found = planes.reshape(len(planes), *blocks), found.reshape(*found.shape[:2], *blocks)
+    wires = memory[aligned : aligned - 8].reshape(-1, words)
     run_blocks(program.gates, program.outputs >> 1, wires, planes, constants, found)
 
 

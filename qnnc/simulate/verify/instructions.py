@@ -6,7 +6,6 @@ This needs no weight vectors, so it works however large the search is. Results c
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from functools import lru_cache
 from typing import TypeAlias
 
 import numpy as np
@@ -16,7 +15,7 @@ from qnnc.reversible.instructions import Add, And, Instruction, Promise, TopBit,
 from qnnc.reversible.lowering import Lowerer
 from qnnc.simulate.arrays import Array
 from qnnc.simulate.bitsliced.netlist import FALSE, TRUE, Netlist
-from qnnc.simulate.bitsliced.running import as_planes, run
+from qnnc.simulate.bitsliced.running import all_cases, as_planes, run
 from qnnc.simulate.bitsliced.tracing import final_signals
 from qnnc.simulate.verify.affine_forms import CannotLiftError
 from qnnc.simulate.verify.checking import Check
@@ -155,11 +154,7 @@ def _fault(window: Window, inputs: int, stored: int, clifford_t: bool) -> str | 
     return "are not undone by their mirror image" if found[1] else None
 
 
-@lru_cache(MOST_INPUTS)
 def _cases(inputs: int) -> Array:
     if inputs > MOST_INPUTS:
         return as_planes(np.random.default_rng(0).integers(2, size=(inputs, SAMPLED_CASES), dtype=bool))
-    if not inputs:
-        return _cases(1)[:0]
-    numbers = np.arange(1 << inputs, dtype=np.uint32)
-    return as_planes(np.array([(numbers & 1 << bit) != 0 for bit in range(inputs)]))
+    return all_cases(inputs)
