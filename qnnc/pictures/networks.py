@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from decimal import Decimal
 from functools import partial
 from typing import Any
 
@@ -20,7 +21,8 @@ from qnnc.syntax.numbers import format_number
 MOST_DRAWN_NODES, MOST_DRAWN_LAYERS = 9, 5
 LEAST_LABEL_GAP = 0.16  # the inches between two edges' labels
 MOST_LABELLED_COLUMNS, MOST_LABELLED_ROWS = 64, 24  # of a grid
-RADIUS = 0.25
+MOST_CHARACTERS = 6  # A longer weight is rounded to three significant digits.
+RADIUS = 0.25  # of a node, in inches
 MOST_DRAWN_FILTERS, MOST_FILTER_SIDE = 6, 5  # past these, each filter is a row of a grid
 CELL, FILTER_GAP = 0.34, 0.7  # in inches
 
@@ -29,13 +31,18 @@ def network_picture(network: Network, encoding: Encoding) -> Picture:
     sizes = [len(encoding.input_names), *(layer.outputs for layer in network.layers)]
     dense = all(layer.is_dense for layer in network.layers)
     small = dense and max(sizes) <= MOST_DRAWN_NODES and len(network.layers) <= MOST_DRAWN_LAYERS
-    return Picture(f"a {'-'.join(map(str, sizes))} network", partial(_graph if small else _grids, network, encoding))
+    return Picture(f"a {network.describe_shape()} network", partial(_graph if small else _grids, network, encoding))
 
 
 def _shown(values: Values) -> str:
     """A weight in a few characters, or "?" where it is still to be searched."""
-    text = format_number(values[0]) if len(values) == 1 else "?"
-    return (text if len(text) <= 6 else "≈" + format_number(round(values[0], 2))[:6]).replace("-", "\N{MINUS SIGN}")
+    if len(values) > 1:
+        return "?"
+    (value,) = values
+    text = format_number(value)
+    if len(text) > MOST_CHARACTERS:
+        text = f"≈{Decimal(value.numerator) / value.denominator:.3g}"  # A float could overflow.
+    return text.replace("-", "\N{MINUS SIGN}")
 
 
 def _strengths(layer: Layer) -> Any:

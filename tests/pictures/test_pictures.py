@@ -75,6 +75,15 @@ def test_a_trained_network_shows_its_weights():
     assert "out, 6 qubits" in texts(qnnc.draw(task).svg())
 
 
+@pytest.mark.parametrize(
+    ("threshold", "shown"),
+    [("999999", "999999"), ("2500000", "≈2.50e+6"), ("-123456", "≈\N{MINUS SIGN}1.23e+5"), ("0.00025", "≈0.00025")],
+)
+def test_a_long_number_keeps_its_size_in_a_picture(threshold, shown):
+    task = task_of(XOR, f"layer out = dense(1, weights = int[2], threshold = {threshold})")
+    assert f"> {shown}" in texts(qnnc.draw(task).svg())
+
+
 def test_a_wide_network_is_a_grid():
     task = qnnc.from_data(np.eye(200), np.arange(200) % 3, hidden=(12,))
     assert len(texts(qnnc.draw(task).svg())) < 200
