@@ -6,7 +6,7 @@ import pytest
 import qnnc
 
 pytest.importorskip("sklearn")
-from sklearn.datasets import load_iris
+from sklearn.datasets import load_iris, make_blobs
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
@@ -68,6 +68,14 @@ def test_the_classifier_its_model_and_its_decision_function_agree(options, class
 def test_an_unmet_goal_warns():
     with pytest.warns(ConvergenceWarning, match="was not met"):
         qnnc.QNNClassifier(hidden=(), goal="rows >= 100%", random_state=0).fit([[0], [1], [2]], [0, 1, 0])
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_counting_right_rows_never_trades_a_heavy_class_for_light_ones(classes):
+    X, y = make_blobs(50, centers=classes, cluster_std=20, random_state=0)
+    method = "piecewise(epochs = 150, qubits = 9)"
+    classifier = qnnc.QNNClassifier(method=method, class_weight={0: 1000}, random_state=0).fit(X, y)
+    assert (classifier.predict(X[y == 0]) == 0).all()
 
 
 def test_class_and_sample_weights_favour_the_rare_class():
