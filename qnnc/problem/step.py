@@ -117,4 +117,4 @@ class Descent(NamedTuple):
     oracle_calls: int
     hits: int  # how many shots of the last round met its goal
     vector: int  # the row of `part.vectors` that the first of them measured
-    lucky: float  # how many hits random guesses would be expected to have. Only the report uses it
+    chance_hits: float  # how many hits random guesses would be expected to have. Only the report uses it

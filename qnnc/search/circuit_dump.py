@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TypeAlias
 
 from qnnc.circuit.schedule import Schedule
 from qnnc.compiler.compiling import check_options
@@ -14,16 +15,20 @@ from qnnc.errors import CANNOT_WRITE
 from qnnc.files import PathLike, write_file
 from qnnc.limits import Limit
 from qnnc.problem.problem import Problem
+from qnnc.problem.step import AnyStep
 from qnnc.problem.task import Task
 from qnnc.search.record import Session
 from qnnc.search.run_gates import assemble_round
+from qnnc.simulate.arrays import Array
 from qnnc.syntax.numbers import format_number
+
+Caption: TypeAlias = Callable[[int], Sequence[str]]  # gives the lines for a round's goal
 
 KEPT_CIRCUITS = Limit(5000, "circuits kept from one run; the run goes on, and later ones are not written")
 
 
 class CircuitDump:
-    """Writes each circuit that it is called with into a folder, for `--keep-circuits`.
+    """Writes each circuit that it is given into a folder, for `--keep-circuits`.
 
     After a failure it writes no more, and says so in the record. Training goes on.
     """
@@ -40,8 +45,21 @@ class CircuitDump:
         if any(self._folder.glob("*.qasm")):
             raise CANNOT_WRITE.error(f"{folder} holds circuits already", "name a new or empty folder")
 
-    def __call__(self, name: str, problem: Problem, schedule: Schedule, caption: Sequence[str] = ()) -> None:
-        """A problem that is not the task's own network has a `caption`, which says what it stands for."""
+    def add_search(self, problem: Problem, schedule: Schedule) -> None:
+        """Keep the latest round, which searched every weight."""
+        self._add(f"round{self._session.record.rounds:05}", problem, schedule, is_step=False, caption=())
+
+    def add_step(self, step: AnyStep, goals: Array, iterations: Array, caption: Caption | None = None) -> None:
+        """Keep the rounds of the latest epoch, one for each of `goals`.
+
+        A step whose problem is not the task's own network has a `caption`, which says what a goal stands for.
+        """
+        for number, goal in enumerate(goals.tolist()):
+            name = f"epoch{self._session.record.epochs:05}-round{number + 1}"
+            schedule = Schedule(int(iterations[number]))
+            self._add(name, step.round(goal), schedule, is_step=True, caption=caption(goal) if caption else ())
+
+    def _add(self, name: str, problem: Problem, schedule: Schedule, is_step: bool, caption: Sequence[str]) -> None:
         record = self._session.record
         if record.circuits_missing:
             return
@@ -50,7 +68,7 @@ class CircuitDump:
             record.notes.append(f"only the first {KEPT_CIRCUITS.most:,} circuits were kept")
         if self._seen <= KEPT_CIRCUITS.most and problem.network.weight_qubits:
             try:
-                self._write(name, problem, schedule, caption)
+                self._write(name, problem, schedule, is_step, caption)
             except QnncError as error:
                 reason = error.diagnostics[0]
                 if self._seen == 1 and reason.code != CANNOT_WRITE:
@@ -58,19 +76,18 @@ class CircuitDump:
                 record.circuits_missing = True
                 record.notes.append(f"the circuits from {name} on were not kept: {reason.message}")
 
-    def _write(self, name: str, problem: Problem, schedule: Schedule, caption: Sequence[str]) -> None:
+    def _write(self, name: str, problem: Problem, schedule: Schedule, is_step: bool, caption: Sequence[str]) -> None:
         input_names = () if caption else self._task.encoding.input_names
         if schedule.nesting and self._session.assembler:
             assembler = self._session.assembler(problem)  # the levels were chosen to fit this one
         else:
-            is_step = name.startswith("epoch")
             assembler = assemble_round(problem, is_step, self._objective, self._max_qubits, input_names)
-        header = _header(name, problem, schedule, caption)
+        header = _header(name, problem, schedule, is_step, caption)
         text = write(assembler.search(schedule), format_named("qasm3"), header=header)
         write_file(self._folder / f"{name}.qasm", text, self._task.sources)
 
 
-def _header(name: str, problem: Problem, schedule: Schedule, caption: Sequence[str]) -> list[str]:
+def _header(name: str, problem: Problem, schedule: Schedule, is_step: bool, caption: Sequence[str]) -> list[str]:
     layers = problem.network.layers
     lines = [f"qnnc, {name}: {counted(schedule.iterations, 'iteration')}", f"goal: {problem.describe_goal()}"]
     if schedule.nesting:
@@ -81,7 +98,7 @@ def _header(name: str, problem: Problem, schedule: Schedule, caption: Sequence[s
         lines += caption
     elif penalty := problem.penalty:
         lines.append(f"penalty: {penalty.amount}, where {layers[penalty.layer].name}[{penalty.node}] is constant")
-    elif name.startswith("epoch") and problem.only_output is None:
+    elif is_step and problem.only_output is None:
         lines.append("penalty: none that changes which vectors meet this goal")
     for layer in layers:
         for number, node in enumerate(layer.nodes):

@@ -32,8 +32,8 @@ class CircuitStepper:
             rounds += 1
         # The table only tells the report how often a blind guess would have hit. The search is over by now.
         table, levels = self._tables.scores_and_goals(step, goals)
-        lucky = float((table >= levels[:rounds, None]).mean(axis=1).sum())
-        return Descent(rounds, self._shots * int(iterations[:rounds].sum()), hits, vector, self._shots * lucky)
+        chance_hits = float((table >= levels[:rounds, None]).mean(axis=1).sum())
+        return Descent(rounds, self._shots * int(iterations[:rounds].sum()), hits, vector, self._shots * chance_hits)
 
 
 def _number(problem: Problem, part: Part, weights: Weights) -> int:

@@ -11,12 +11,11 @@ from typing import Any, Protocol
 import numpy as np
 
 from qnnc.backends.protocol import Stepper, SteppingBackend
-from qnnc.circuit.schedule import Schedule
 from qnnc.limits import Limit
 from qnnc.problem.method import Piecewise, describe
 from qnnc.problem.network import Weights
 from qnnc.problem.problem import WIDEST_INTEGER, Problem
-from qnnc.problem.step import Descent, GeneralStep, Part, Step
+from qnnc.problem.step import GeneralStep, Part, Step
 from qnnc.search.circuit_steps import CircuitStepper
 from qnnc.search.general_evaluator import GeneralEvaluator
 from qnnc.search.hinge import training as hinge
@@ -64,11 +63,14 @@ def piecewise(problem: Problem, method: Piecewise, session: Session) -> None:
     record = session.record
     if method.loss == "hinge":
         problems = [problem, *(replace(problem, network=network) for network in session.alternatives)]
-        if not (reason := next(filter(None, map(hinge.why_not_served, problems)), None)):
+        reasons = [reason for each in problems if (reason := hinge.why_not_served(each))]
+        if not reasons:
             hinge.train(problems, method, session, _stepper(session), _step_qubits(method, session, HINGE_QUBITS))
             return
         method = Piecewise(min(method.epochs, STAND_IN_EPOCHS), improve=True, qubits=method.qubits)
-        record.notes.append(f"{reason}, so `{describe(method)}` ran in place of `loss = hinge`, on the first network")
+        record.notes.append(
+            f"{reasons[0]}, so `{describe(method)}` ran in place of `loss = hinge`, on the first network"
+        )
     evaluator: Evaluator = (
         IncrementalEvaluator(problem, method.penalty) if problem.integers.is_node_by_node else GeneralEvaluator(problem)
     )
@@ -137,7 +139,7 @@ class _Training:
         descent = self.stepper.descend(step, goals, iterations, session.rng)
         session.charge(descent)
         if session.keep:
-            self._keep_circuits(step, goals, iterations, descent)
+            session.keep.add_step(step, goals[: descent.rounds], iterations)
         score = self.evaluator.update(parts.state, step.part, descent.vector) if descent.hits else None
         if score is not None:
             record.updates += 1
@@ -165,12 +167,6 @@ class _Training:
         self.score, self.best, self.kept = score, score, self.evaluator.snapshot()
         self.label = f"training, best score {score}"
 
-    def _keep_circuits(self, step: Step | GeneralStep, goals: Array, iterations: Array, descent: Descent) -> None:
-        assert self.session.keep
-        for number in range(descent.rounds):
-            name = f"epoch{self.session.record.epochs:05}-round{number + 1}"
-            self.session.keep(name, step.round(int(goals[number])), Schedule(int(iterations[number])))
-
 
 @lru_cache(maxsize=4096)
 def _goal_offsets(room: int, tolerance: int, dtype: type) -> Array:
@@ -181,4 +177,6 @@ def _goal_offsets(room: int, tolerance: int, dtype: type) -> Array:
     """
     above = [room >> halvings for halvings in range(room.bit_length())]
     below = [-(tolerance >> halvings) for halvings in reversed(range(tolerance.bit_length()))]
-    return np.array([*above, *above[-1:] * 2, 0, 0, *below], dtype)
+    if above:
+        above += [1, 1]
+    return np.array([*above, 0, 0, *below], dtype)

@@ -27,18 +27,18 @@ def chance_of(problem: Problem, record: Record, backend: object = None, counting
 
     Without `counting`, each goal's share is sampled, which is quick.
     """
-    own_counter, lucky, sampled = ExactBackend(seconds=COUNTING_SECONDS), record.lucky, False
+    own_counter, chance_hits, sampled = ExactBackend(seconds=COUNTING_SECONDS), record.chance_hits, False
     for at_least, shots in record.shots_by_goal.items():
         asked = problem.asking(at_least)
         # The exact backend has kept the count of each goal that it amplified.
         known = backend if isinstance(backend, ExactBackend) and at_least in record.amplified else own_counter
         if counting and (solutions := count_quickly(asked, known)) is not None:
-            lucky += shots * (solutions / problem.network.space)
+            chance_hits += shots * (solutions / problem.network.space)
         else:
             guesses = uniform(problem.network, np.random.default_rng(0), SAMPLES)
-            lucky += shots * float(meeting(asked, guesses).mean())
+            chance_hits += shots * float(meeting(asked, guesses).mean())
             sampled = True
-    return RandomBaseline(lucky / max(record.searches, 1), sampled)
+    return RandomBaseline(chance_hits / max(record.searches, 1), sampled)
 
 
 def count_quickly(problem: Problem, counter: ExactBackend | None = None) -> int | None:

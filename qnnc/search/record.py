@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -19,6 +19,9 @@ from qnnc.problem.step import Descent
 from qnnc.progress import Progress, silent
 from qnnc.search.round_sample import RoundSample
 from qnnc.simulate.work import COMPILING_SECONDS, Effort
+
+if TYPE_CHECKING:
+    from qnnc.search.circuit_dump import CircuitDump
 
 
 class Epoch(NamedTuple):
@@ -65,8 +68,8 @@ class Record:
     epochs: int = 0
     updates: int = 0
     restarts: int = 0
-    lucky: float = 0.0  # the hits that blind guesses would have had in piecewise steps
-    shots_by_goal: Counter[int] = field(default_factory=Counter)  # `lucky` is worked out from these for other rounds
+    chance_hits: float = 0.0  # the hits that blind guesses would have had in piecewise steps
+    shots_by_goal: Counter[int] = field(default_factory=Counter)  # of other rounds, whose chance is worked out later
     amplified: set[int] = field(default_factory=set)  # the goals that had a round of one iteration or more
     rounds: int = 0
     candidates: list[Candidate] = field(default_factory=list)
@@ -85,7 +88,7 @@ class Session:
     shots: int = 1
     progress: Progress = silent
     trace: Callable[[Epoch], object] | None = None
-    keep: Callable[..., object] | None = None  # a `CircuitDump`, which is given each circuit that was run
+    keep: CircuitDump | None = None  # it is given each circuit that was run
     sample: RoundSample | None = None  # of the rounds, where the run's gates are wanted
     record: Record = field(default_factory=Record)
     alternatives: tuple[Network, ...] = ()  # networks that a method may choose in place of the problem's
@@ -108,4 +111,4 @@ class Session:
         record.searches += descent.rounds * self.shots
         record.oracle_calls += descent.oracle_calls
         record.hits += descent.hits
-        record.lucky += descent.lucky
+        record.chance_hits += descent.chance_hits

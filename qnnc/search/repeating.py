@@ -167,14 +167,15 @@ def _run_in_parallel(
 def _run_seeds(task: Task, options: dict[str, Any], seeds: range) -> list[Result]:
     from qnnc.search.workers import stop_requested
 
-    def heed_stop(label: str, done: int, total: int) -> None:
+    def stop_if_asked(label: str, done: int, total: int) -> None:
+        """A worker ignores signals, so it looks for its parent's request each time that a run reports progress."""
         if stop_requested():
             raise KeyboardInterrupt
 
-    backend, results = ExactBackend(progress=heed_stop), []
+    backend, results = ExactBackend(progress=stop_if_asked), []
     with suppress(KeyboardInterrupt):
         for seed in seeds:
             if stop_requested():
                 break
-            results.append(run(task, backend=backend, seed=seed, progress=heed_stop, **options))
+            results.append(run(task, backend=backend, seed=seed, progress=stop_if_asked, **options))
     return results

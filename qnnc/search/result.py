@@ -179,9 +179,9 @@ def _accuracies(evaluation: Evaluation | None) -> dict[str, object]:
 
 def _looks_like_chance(record: Record, chance: RandomBaseline) -> bool:
     """Whether many shots hit no more often than guesses would, to within two standard deviations."""
-    lucky = chance.share * record.searches
+    chance_hits = chance.share * record.searches
     many = record.searches >= FEWEST_SHOTS_TO_JUDGE * max(record.rounds, record.epochs)
-    return many and record.oracle_calls > 0 and 0 < record.hits <= lucky + 2 * math.sqrt(lucky)
+    return many and record.oracle_calls > 0 and 0 < record.hits <= chance_hits + 2 * math.sqrt(chance_hits)
 
 
 def _below_baseline(task: Task, weights: Weights | None, held_out: Evaluation | None) -> list[str]:

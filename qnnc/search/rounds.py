@@ -58,7 +58,7 @@ def _round(problem: Problem, sampler: Sampler, schedule: Schedule, session: Sess
     if session.sample and problem.network.weight_qubits:
         session.sample.add_search(problem, schedule)
     if session.keep:
-        session.keep(f"round{record.rounds:05}", problem, schedule)
+        session.keep.add_search(problem, schedule)
     if session.trace:
         epoch = Epoch(
             epoch=record.epochs + record.rounds,

@@ -31,7 +31,7 @@ from qnnc.tables import magnitude
 MOST_LAPTOP_ROWS = 32  # of a step; one with more has too many gates to simulate at any width
 COMPILING_SECONDS = 1.0  # nominal, for the circuits of one run
 FEWEST_COMPILED, MOST_COMPILED = 3, 63
-ROUGH = 0.3  # An estimate with a higher relative standard error is worth more compiling.
+ACCEPTABLE_ERROR = 0.3  # An estimate with a higher relative standard error is worth more compiling.
 # Time is modelled and not measured, so that the sample is the same on every machine. The figures are only rough.
 # Compiling takes about this long for each circuit, and for each unit of its size.
 _CIRCUIT_SECONDS, _UNIT_SECONDS = 0.01, 1e-4
@@ -96,6 +96,10 @@ class _Priced(NamedTuple):
     call: Array  # that of each oracle call
     folded: bool  # the compiler decided the goal from the ranges of the sums, so that the oracle has no gates
 
+    @property
+    def gates_per_call(self) -> float:
+        return float(Cost(*self.call).gates)
+
 
 def least_seconds(sample: RoundSample) -> float:
     """About how long `run_gates` takes at the least."""
@@ -135,7 +139,7 @@ def run_gates(
             error = math.hypot(error, _relative_error([each.size * weight for each, weight in weighted], len(weighted)))
     total = calls @ [each.call for each in priced] + sample.circuits * np.mean([each.fixed for each in priced], axis=0)
     with_oracle = [each for each in priced if not each.folded] or priced
-    with_oracle.sort(key=lambda each: (each.call[0], each.round.schedule.calls))
+    with_oracle.sort(key=lambda each: (each.gates_per_call, each.round.schedule.calls))
     return RunGates(
         circuits=max(1, round(sample.circuits / runs)),
         oracle_calls=round(sample.calls * shots / runs),
@@ -198,9 +202,9 @@ def _price_some(
         priced.append(last := price(rounds[choices[abs(quantiles[choices] - quantile).argmin()]]))
         # The time goes on lowering the rows, and then on the gates that are left.
         lowering = _CIRCUIT_SECONDS + _LOWERING_SECONDS * last.round.size
-        spent[last.round.problem] = lowering + _GATE_SECONDS * last.call[0]
-        error = _relative_error([each.call[0] / each.round.size for each in priced], len(spent))
-        is_rough = error > ROUGH or all(each.folded for each in priced)
+        spent[last.round.problem] = lowering + _GATE_SECONDS * last.gates_per_call
+        error = _relative_error([each.gates_per_call / each.round.size for each in priced], len(spent))
+        is_rough = error > ACCEPTABLE_ERROR or all(each.folded for each in priced)
         if len(priced) >= FEWEST_COMPILED and sum(spent.values()) >= seconds * (patience if is_rough else 1):
             break
     return priced, np.array([work.sum() / len(priced) / each.round.size for each in priced]), error

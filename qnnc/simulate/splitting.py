@@ -20,8 +20,7 @@ from qnnc.simulate.vectors import radices, uniform
 from qnnc.simulate.work import SECOND
 
 ISLANDS, ISLAND_SIZE = 16, 256
-CONFIDENCE = 0.95
-_STUDENT_T = 2.131  # for that confidence, and ISLANDS - 1 degrees of freedom
+_STUDENT_T = 2.131  # for a 95% interval, with ISLANDS - 1 degrees of freedom
 _KEPT_SHARE = 0.25  # the share of the population that each level aims to keep
 _FEWEST_MOVES = 2  # for each searched weight, at each level
 _FEWEST_ISLANDS = 4.0  # the effective number that must reach the goal, for the interval to mean anything

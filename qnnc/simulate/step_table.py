@@ -232,17 +232,17 @@ def _descend(scores: Array, goals: Array, iterations: Array, uniforms: Array) ->
 
     Each round succeeds if its uniform number is below its chance. The last of `uniforms` chooses the solution.
     """
-    calls, lucky = 0, 0.0
+    calls, chance_hits = 0, 0.0
     for number in range(len(goals)):
         goal, solutions = np.int32(goals[number]), 0
         for vector in range(len(scores)):
             solutions += scores[vector] >= goal
         share = solutions / len(scores)
-        calls, lucky = calls + iterations[number], lucky + share
+        calls, chance_hits = calls + iterations[number], chance_hits + share
         if uniforms[number] < math.sin((2 * iterations[number] + 1) * math.asin(math.sqrt(share))) ** 2:
             to_skip = int(uniforms[-1] * solutions)
             for vector in range(len(scores)):
                 to_skip -= scores[vector] >= goal
                 if to_skip < 0:
-                    return number + 1, calls, 1, vector, lucky
-    return len(goals), calls, 0, -1, lucky
+                    return number + 1, calls, 1, vector, chance_hits
+    return len(goals), calls, 0, -1, chance_hits

@@ -13,18 +13,18 @@ from qnnc.search import circuit_dump, round_sample, run_gates
 
 
 @pytest.fixture
-def full_sum(monkeypatch):
+def full_sum(monkeypatch, tmp_path):
     """Runs a task, and gives its result and the counts of every circuit that `keep_circuits` is given."""
 
     def run(task, **options):
         circuits = []
 
-        def keep(name, problem, schedule, caption=()):
-            assembler = run_gates.assemble_round(problem, name.startswith("epoch"), "balanced", None)
+        def keep(dump, name, problem, schedule, is_step, caption):
+            assembler = run_gates.assemble_round(problem, is_step, "balanced", None)
             circuits.append(assembler.search(schedule))
 
-        monkeypatch.setattr(circuit_dump, "CircuitDump", lambda *_: keep)
-        return qnnc.run(task, gates=True, keep_circuits="unused", **options), circuits
+        monkeypatch.setattr(circuit_dump.CircuitDump, "_add", keep)
+        return qnnc.run(task, gates=True, keep_circuits=tmp_path, **options), circuits
 
     return run
 

@@ -130,4 +130,4 @@ def test_a_descent_pays_for_its_failed_rounds():
     _, step, _, most = next(steps_of(whole_problem(3), 3))
     goals, iterations = np.array([most + 2, most + 1, DISALLOWED, DISALLOWED]), np.array([5, 7, 2, 100])
     descent = TableStepper().descend(step, goals, iterations, np.random.default_rng(0))
-    assert (descent.rounds, descent.oracle_calls, descent.hits, descent.lucky) == (3, 14, 1, 1.0)
+    assert (descent.rounds, descent.oracle_calls, descent.hits, descent.chance_hits) == (3, 14, 1, 1.0)

@@ -5,12 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
 from qnnc.backends.protocol import Stepper
-from qnnc.circuit.schedule import Schedule
 from qnnc.problem.network import Weights
 from qnnc.problem.problem import Problem
 from qnnc.problem.step import Descent
@@ -129,7 +128,7 @@ class HingeDescent:
             descent = self._stepper.descend(step, goals, lengths, rng)
             session.charge(descent)
             if session.keep:
-                self._keep_circuits(depth, step, goals[: descent.rounds], lengths)
+                session.keep.add_step(step, goals[: descent.rounds], lengths, partial(self._caption, depth, step))
             if descent.hits:
                 values.places[node, searched] = step.window.places[descent.vector]
                 self._network.move(depth, node, searched, step.window.shifts[:, descent.vector])
@@ -142,17 +141,14 @@ class HingeDescent:
                 self._trace(depth, node, int(goals[descent.rounds - 1]), descent)
         self._network.propagate(depth, node)
 
-    def _keep_circuits(self, depth: int, step: HingeStep, goals: Array, iterations: Array) -> None:
-        assert self._session.keep
+    def _caption(self, depth: int, step: HingeStep, goal: int) -> list[str]:
+        """What the circuit of one round stands for."""
         node = f"{self.problem.network.layers[depth].name}[{step.visit.node}]"
         searched = ", ".join(f"{node}[{position}]" for position in step.positions.tolist())
-        for number, goal in enumerate(goals.tolist()):
-            name = f"epoch{self._session.record.epochs:05}-round{number + 1}"
-            caption = [
-                f"this is met where new values of {searched} lower the hinge loss plus the price by {goal:,} or more",
-                "step[0] holds them in that order. Its next input is each comparison's bar, from the classical weights",
-            ]
-            self._session.keep(name, step.round(goal), Schedule(int(iterations[number])), caption)
+        return [
+            f"this is met where new values of {searched} lower the hinge loss plus the price by {goal:,} or more",
+            "step[0] holds them in that order. Its next input is each comparison's bar, from the classical weights",
+        ]
 
     def _trace(self, depth: int, node: int, goal: int, descent: Descent) -> None:
         session, name = self._session, self.problem.network.layers[depth].name
