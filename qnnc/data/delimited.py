@@ -93,7 +93,7 @@ def _find_separator(lines: list[str]) -> str:
     `csv.Sniffer` fails on titles and aligned columns, and both it and CleverCSV mistake padding for the separator.
     """
     support = {separator: _support(lines, separator) for separator in SEPARATORS.values()}
-    best = max("\t;|,", key=support.__getitem__)
+    best = max((separator for separator in support if separator != SPACES), key=support.__getitem__)
     if support[SPACES] > support[best] and (best == "\t" or 2 * support[best] < support[SPACES]):
         best = SPACES
     return best if support[best] else ","

@@ -21,7 +21,7 @@ from qnnc.diagnostics import did_you_mean, quoted
 from qnnc.syntax.numbers import format_number
 
 FLOAT_ROUNDING = Fraction(1, 1 << 53)  # the largest relative error of one operation on 64-bit floats
-MOST_DOUBT = Fraction(1, 1000)  # an encoder whose `doubt` is larger than this is not exported to ONNX
+MOST_FLOAT_ERROR = Fraction(1, 1000)  # an encoder whose `float_error` is larger than this is not exported to ONNX
 DEVIATION_DIGITS = 3  # the significant digits to which `standard` rounds its deviation
 
 
@@ -96,7 +96,7 @@ class Unit(Encoder):
         return 2 * max(-self.low, self.high) / self.spread if self.spread > 0 else Fraction(0)
 
     @property
-    def doubt(self) -> Fraction:
+    def float_error(self) -> Fraction:
         """A bound on the error, in rounding steps, of encoding a training value with floats.
 
         The factor of 20 is a generous allowance for the few operations involved, and is not derived.

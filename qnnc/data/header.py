@@ -208,9 +208,8 @@ def without_header(raw: Table) -> Table:
     table = without_totals(_below_title(raw, first_table_row(raw)))
     if table.lengths is not None:
         usual = int(np.bincount(table.lengths).argmax())
-        _check_lengths(
-            table, int(np.flatnonzero((table.cells[:, :usual] != "").any(axis=0))[-1]) + 1, usual, "most have"
-        )
+        last_filled = int(np.flatnonzero((table.cells[:, :usual] != "").any(axis=0))[-1])
+        _check_lengths(table, last_filled + 1, usual, "most have")
         table = replace(table, cells=table.cells[:, :usual])
     return table
 

@@ -31,7 +31,8 @@ class Numbers:
         scale, used = 1, np.bincount(which, minlength=len(denominators)).tolist()
         for denominator, uses in zip(denominators, used, strict=True):
             if uses:
-                check_size((scale := math.lcm(scale, denominator)) // 10)
+                scale = math.lcm(scale, denominator)
+                check_size(scale // 10)  # A number of n decimal places has a scale of n + 1 digits.
         factors = [scale // each if uses else 0 for each, uses in zip(denominators, used, strict=True)]
         kind = np.int64 if max(1, largest_magnitude(numerators)) * max(factors) < WIDEST_INTEGER else object
         return cls(numerators.astype(kind, copy=False) * np.array(factors, kind)[which], scale)

@@ -69,6 +69,7 @@ def _table(source: str, sheet: Any) -> Table:
 def _text(cell: object) -> str:
     if isinstance(cell, float):
         # A formula leaves noise in the last bits (0.1 + 0.2), which the sheet does not show.
+        # A number that is still long without that noise is kept in full.
         shown = f"{cell:.{SHOWN_DIGITS}g}"
         return shown if len(shown) < SHOWN_DIGITS - 2 else repr(cell).removesuffix(".0")
     return str(cell).upper() if isinstance(cell, bool) else unicodedata.normalize("NFC", str(cell))

@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import fields, replace
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from numpy.typing import NDArray
 
@@ -21,7 +21,7 @@ from qnnc.language.scoring import Loss
 from qnnc.language.values import Share, describe
 from qnnc.problem.method import METHODS, Method
 from qnnc.problem.network import Network
-from qnnc.problem.problem import METRICS, Goal, Problem
+from qnnc.problem.problem import METRICS, Goal, Metric, Problem
 from qnnc.syntax import tree
 from qnnc.syntax.numbers import format_number
 from qnnc.syntax.tree import Expression
@@ -53,7 +53,8 @@ def check_goal(clauses: Sequence[Expression], scope: Scope, loss: Loss, rows: Ro
     for clause in clauses:
         with faults.step():
             name, bound = _sides(clause)
-            if (key := "a score" if name in METRICS else quoted(name)) in places:
+            key = "a score" if name in METRICS else quoted(name)
+            if key in places:
                 raise forms.duplicate(key, clause.span, places[key])
             places[key] = clause.span
             if name == "nonzero":
@@ -65,7 +66,7 @@ def check_goal(clauses: Sequence[Expression], scope: Scope, loss: Loss, rows: Ro
                     raise BAD_GOAL.error("a hinge loss has its own margins", "keep one of the two", clause.span)
                 goal = replace(goal, margin=margin)
             else:
-                goal = replace(goal, metric=METRICS[METRICS.index(name)])
+                goal = replace(goal, metric=cast(Metric, name))
                 share = _share(name, bound, scope, rows)
     faults.finish()
     return StatedGoal(goal, share, loss.price, places.get("a score"), loss.hinge_span or places.get("`margin`"))
@@ -79,7 +80,8 @@ def _sides(clause: Expression) -> tuple[str, Expression]:
         raise BAD_GOAL.error(
             f"there is no goal on {quoted(name)}", did_you_mean(name, BUILTINS["goal"]), clause.left.span
         )
-    if clause.operator != (operator := "<=" if name == "nonzero" else ">="):
+    operator = "<=" if name == "nonzero" else ">="
+    if clause.operator != operator:
         suggestion = f"for example: {BUILTINS['goal'][name].form}"
         raise BAD_GOAL.error(f"a goal on {quoted(name)} is written with `{operator}`", suggestion, clause.span)
     return name, clause.right

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, cast
 
 from qnnc import limits
 from qnnc.data.encoders import OneHot
@@ -120,10 +120,14 @@ def build_network(layers: Sequence[LayerSpec], encoding: Encoding, rows: Rows, g
     built, nodes, weights, connections = [], 0, 0, 0
     source = LayerInput(len(encoding.input_names), grid)
     for spec in layers:
-        built.append(layer := spec.build(source))
-        limits.NODES.check(nodes := nodes + len(layer.nodes), spec.span)
-        limits.WEIGHTS.check(weights := weights + sum(len(node.variables) for node in layer.nodes), spec.span)
-        CONNECTIONS.check(connections := connections + layer.connection_count, spec.span)
+        layer = spec.build(source)
+        built.append(layer)
+        nodes += len(layer.nodes)
+        weights += sum(len(node.variables) for node in layer.nodes)
+        connections += layer.connection_count
+        limits.NODES.check(nodes, spec.span)
+        limits.WEIGHTS.check(weights, spec.span)
+        CONNECTIONS.check(connections, spec.span)
         source = LayerInput(layer.outputs, layer.output_grid if isinstance(layer, grids.GridLayer) else None, layer)
     if isinstance(layers[0], PoolSpec) and rows.inputs.min() < 0:
         message = "a first `pool` takes the OR of inputs that are 0 or more, and some of these are negative"
@@ -172,7 +176,7 @@ def _grid_of(source: LayerInput, kind: str, span: Span | None) -> Grid:
 def _pair(extent: Extent, grid: Grid) -> tuple[int, int]:
     if isinstance(extent, tuple):
         return extent
-    return 1 if grid.rows == 1 else extent, extent
+    return (1, extent) if grid.rows == 1 else (extent, extent)
 
 
 def _window(extent: Extent, grid: Grid, what: str, span: Span | None) -> tuple[int, int]:
@@ -192,7 +196,7 @@ def _read_dense(name: str, span: Span, call: Expression, scope: Scope) -> DenseS
     weights = scope.value_set(named["weights"])
     threshold = scope.value_set(named["threshold"]) if "threshold" in named else weights
     chosen = scope.choice(named["activation"], "`activation`", ACTIVATIONS) if "activation" in named else "step"
-    return DenseSpec(name, nodes, weights, threshold, ACTIVATIONS[ACTIVATIONS.index(chosen)], span)
+    return DenseSpec(name, nodes, weights, threshold, cast(Activation, chosen), span)
 
 
 def _read_conv(name: str, span: Span, call: Expression, scope: Scope) -> ConvSpec:

@@ -51,9 +51,8 @@ def truth_table(statement: Statement, scope: Scope) -> tuple[Table, list[str]]:
     if repeated := next((name for name, uses in Counter(every).items() if uses > 1), None):
         raise forms.duplicate(f"the name {quoted(repeated)}", place, place)
     matrix = np.stack([each.astype(TEXT) for each in cells]).T
-    return Table(
-        place.file, every, matrix, np.full(count, place.line), None, lambda _: place.text, ratios=True
-    ), results
+    table = Table(place.file, every, matrix, np.full(count, place.line), line_text=lambda _: place.text, ratios=True)
+    return table, results
 
 
 def _over_rows(expression: Expression, scope: Scope, columns: Mapping[str, Any], rows: int) -> Value:
@@ -179,5 +178,6 @@ class _ConditionReader:
 
     def _use(self, expression: Expression, column: Column, label: str | None) -> tree.Name:
         self.scope.budget.spend(row_steps=len(column.rows))
-        self._uses[use := f"#{len(self._uses)}"] = column.name, label
-        return tree.Name(expression.span, use)
+        placeholder = f"#{len(self._uses)}"
+        self._uses[placeholder] = column.name, label
+        return tree.Name(expression.span, placeholder)

@@ -54,7 +54,8 @@ class Selector:
         if name.value not in names:
             message = f"the network has no layer {quoted(name.value)}"
             raise BAD_FIX.error(message, did_you_mean(name.value, names), name.span)
-        if not self.network.layers[depth := names.index(name.value)].nodes:
+        depth = names.index(name.value)
+        if not self.network.layers[depth].nodes:
             raise BAD_FIX.error(f"the layer {quoted(name.value)} has no weights", span=name.span)
         return depth
 
@@ -94,7 +95,7 @@ class Selector:
         inputs = []
         if depth == 0 and self.network.layers[0].is_dense:
             inputs = [(each.column, name) for each in self.encoding.inputs for name in each.names]
-        for spell in (str, fold):
+        for spell in (str, fold):  # The exact spelling is tried first.
             if found := [at for at, names in enumerate(inputs) if spell(index.value) in map(spell, names)]:
                 return found
         suggestion = did_you_mean(index.value, ["threshold", *(name for names in inputs for name in names)])
@@ -120,7 +121,8 @@ class Selector:
             return Grid(*layer.size, layer.grid.channels)
         if not depth:
             return self.grid
-        return before.output_grid if isinstance(before := self.network.layers[depth - 1], GridLayer) else None
+        before = self.network.layers[depth - 1]
+        return before.output_grid if isinstance(before, GridLayer) else None
 
 
 def _numbers(index: Expression, count: int, scope: Scope, what: str) -> range:
@@ -128,7 +130,8 @@ def _numbers(index: Expression, count: int, scope: Scope, what: str) -> range:
     if isinstance(index, tree.Rest):
         return range(count)
     if not isinstance(index, tree.Range):
-        return range(number := scope.whole(index, what), number + 1)
+        number = scope.whole(index, what)
+        return range(number, number + 1)
     start = 0 if index.start is None else scope.whole(index.start, what)
     stop = count if index.stop is None else scope.whole(index.stop, what)
     if start >= stop:

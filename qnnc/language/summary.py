@@ -148,9 +148,8 @@ def check_program(program: Program, search: str | None = None, module: bool = Fa
     for name in names:
         with faults.step():
             each = program.search(name)
-            found.append(
-                (each, _summarize(each.task, each.goal_span or each.declaration.span, each.goal_span is not None))
-            )
+            summary = _summarize(each.task, each.goal_span or each.declaration.span, stated=each.goal_span is not None)
+            found.append((each, summary))
     if search is None:
         _check_unused(program, faults)
     faults.finish()

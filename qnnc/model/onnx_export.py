@@ -18,7 +18,7 @@ import numpy as np
 from qnnc import __version__
 from qnnc.data.encoders import (
     FLOAT_ROUNDING,
-    MOST_DOUBT,
+    MOST_FLOAT_ERROR,
     Above,
     Binary,
     Categorical,
@@ -117,7 +117,7 @@ class _Graph:
         factor = 1 / encoder.spread if encoder.spread > 0 else Fraction(0)
         if encoder.bits is None:
             return _Tensor(column, 1, factor, -encoder.origin * factor)
-        if encoder.doubt > MOST_DOUBT:
+        if encoder.float_error > MOST_FLOAT_ERROR:
             message = f"64-bit floats are too coarse to round {quoted(encoder.column)} to {encoder.bits} bits"
             raise CANNOT_EXPORT.error(message, "train again with fewer bits")
         steps = encoder.steps
@@ -134,7 +134,7 @@ class _Graph:
             positive = self._slide(tensors, alone, [[Fraction(1), Fraction(0)]])
             windows = self._op("Gather", positive, np.array(layer.windows), axis=1)
             return self._op("Min", self._op("MatMul", windows, np.ones(math.prod(layer.size))), np.array(1.0))
-        if not layer.nodes:
+        if not layer.nodes:  # Any other layer with no weights computes with the constants of its operators.
             vectors = [[value for (value,) in operator.values] for operator in layer.operators]
         return self._dense(tensors, vectors) if layer.is_dense else self._slide(tensors, layer.windows, vectors)
 

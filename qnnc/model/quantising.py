@@ -96,7 +96,7 @@ def _argmax_layer(layer: Layer, real: Array, inputs: Array, sums: Array) -> tupl
     real = real - (real.max(axis=1, keepdims=True) + real.min(axis=1, keepdims=True)) / 2
     choices = [[np.array(values, float) for values in node.values] for node in layer.nodes]
     fit = max(abs(each).max() for node in choices for each in node[:-1]) / (abs(real).max() or 1)
-    trials = []
+    trials = []  # for each scale: the rows that agree, how well the weights' directions agree, and the ranks
     for scale in SCALES * fit:
         ranks = [_nearest_ranks(node[:-1], column * scale) for node, column in zip(choices, real.T, strict=True)]
         rounded = np.array([_at_ranks(node[:-1], own) for node, own in zip(choices, ranks, strict=True)])

@@ -28,16 +28,14 @@ def match_start(start: Any, task: Task) -> tuple[Task, Weights]:
     for number in range(len(task.networks)):
         narrowed = task.with_network(number)
         try:
-            return narrowed, load_start(start, narrowed)
+            return narrowed, _weights_of(start, narrowed)
         except QnncError as error:
             mismatches += error.diagnostics
     raise QnncError(*dict.fromkeys(mismatches))
 
 
-def load_start(start: Any, task: Task) -> Weights:
-    """The weights of a model, its file, or a fitted `MLPClassifier`, checked against the task's shape."""
-    if isinstance(start, str | os.PathLike):
-        start = Model.load(start)
+def _weights_of(start: Any, task: Task) -> Weights:
+    """The weights of a model or of a fitted `MLPClassifier`, checked against the task's shape."""
     if isinstance(start, Model):
         return start.weights_for(task)
     if hasattr(start, "coefs_"):

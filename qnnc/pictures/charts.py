@@ -94,7 +94,9 @@ def confusion_chart(confusion: Confusion) -> Picture:
         axes.set_xticks(range(counts.shape[1]), [label(name, 18) for name in predicted], **slant)
         axes.set_yticks(range(len(names)), names)
         for (row, column), count in np.ndenumerate(counts):
-            colour = "white" if count > 0.6 * counts.max() else INK if count else GREY
+            colour = INK if count else GREY
+            if count > 0.6 * counts.max():  # The cell is dark.
+                colour = "white"
             axes.text(column, row, f"{count:,}", ha="center", va="center", color=colour)
 
     return Picture(f"the confusion matrix of {confusion.target}", paint)

@@ -92,9 +92,7 @@ def report(
         success, *circuit = search_sections(task, optimize, max_qubits)
         result, curve = _train(task, **options)
     network, rows = task.networks[result.network], task.problem.rows
-    shape = "-".join(map(str, [rows.inputs.shape[1], *(layer.outputs for layer in network.layers)]))
-    if not all(layer.is_dense for layer in network.layers):
-        shape = "convolutional"
+    shape = network.describe_shape() if all(layer.is_dense for layer in network.layers) else "convolutional"
     about = f"A {shape} threshold network of {counted(network.weight_qubits, 'weight qubit')}, on {len(rows):,} rows."
     title = f"{task.sources[0].name}: {task.name}" if task.sources else task.name
     sections = [

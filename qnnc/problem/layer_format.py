@@ -34,7 +34,8 @@ def network_fault(network: Network, inputs: int, outputs: int) -> str | None:
             return f"{where} is an argmax, which only a dense last layer of two nodes or more can be"
         if isinstance(layer, Pool) and layer.activation != (before.activation if before else "step"):
             return f"{where} is a pool, so its activation must be that of the layer before"
-        CONNECTIONS.check(connections := connections + layer.connection_count)
+        connections += layer.connection_count
+        CONNECTIONS.check(connections)
         before, inputs = layer, layer.outputs
     if not before or inputs != outputs:
         return f"the last layer must have a node for each of {outputs} output bits"

@@ -81,7 +81,9 @@ class Grover(_Method):
         # Each option decides the iterations, so only one may be given. But `solutions` may go with `exact` or `nested`.
         given = [name for name in ("iterations", "solutions", "at_least") if getattr(self, name) is not None]
         switches = [name for name in ("exact", "nested") if getattr(self, name)]
-        given = switches if switches and given == ["solutions"] else given + switches
+        if switches and given == ["solutions"]:
+            given = []
+        given += switches
         return f"`{given[0]}` and `{given[1]}` do not go together" if len(given) > 1 else None
 
     @property

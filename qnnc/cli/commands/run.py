@@ -56,7 +56,7 @@ def run(arguments: Namespace) -> int:
             }
             outcome: Result | Runs
             if arguments.runs is None:
-                options |= {"trace": arguments.trace and trace.add, "keep_circuits": arguments.keep_circuits}
+                options |= {"trace": trace.add if arguments.trace else None, "keep_circuits": arguments.keep_circuits}
                 outcome = running.run(task, gates=not arguments.no_gates, **options)
             else:
                 outcome = run_many(task, arguments.runs, **options)
