@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import stat
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
@@ -67,12 +67,9 @@ def write_file(path: PathLike, content: Content, inputs: Iterable[PathLike] = ()
     write_files([(path, content)], inputs)
 
 
-def write_files(
-    outputs: Mapping[Path, Content] | Iterable[tuple[PathLike, Content]], inputs: Iterable[PathLike] = ()
-) -> None:
+def write_files(outputs: Iterable[tuple[PathLike, Content]], inputs: Iterable[PathLike] = ()) -> None:
     """Write all the outputs or none. Each goes to a temporary file beside it, and all are renamed at the end."""
-    pairs = outputs.items() if isinstance(outputs, Mapping) else outputs
-    contents = [(Path(path), content) for path, content in pairs]
+    contents = [(Path(path), content) for path, content in outputs]
     check_outputs((path for path, _ in contents), inputs)
     drafts: dict[Path, Path] = {}
     try:
