@@ -14,7 +14,7 @@ def test_a_failure_part_way_leaves_every_file_as_it_was(tmp_path):
         raise LIMIT.error("too much")
 
     (first := tmp_path / "first").write_text("old")
-    refusal(write_files, {first: "new", tmp_path / "second": pieces()})
+    refusal(write_files, [(first, "new"), (tmp_path / "second", pieces())])
     assert (list(tmp_path.iterdir()), first.read_text()) == ([first], "old")
 
 
