@@ -116,14 +116,20 @@ def verify(
             raise BAD_OPTION.error("--circuit compiles nothing, so it takes no --optimize, --max-qubits or --level")
         return _verify_file(problem, circuit, effort)
     assembler = assemble(problem, SynthesisOptions(objective, max_qubits), level=level, progress=progress)
-    text, predicate = read_back(assembler.oracle()), goal_predicate(problem)
+    progress("reading the text back", 0, 1)
+    text = read_back(assembler.oracle())
     oracle = text.main()
+    progress("finding test vectors", 0, 1)
+    predicate = goal_predicate(problem)
     checks = [check_oracle(ORACLE, oracle, predicate, effort)]
     if not (checks[0].exhaustive or checks[0].fault):
         # The instructions make a smaller netlist than the text, so they may still be within the limit.
+        progress("checking the reversible steps", 0, 1)
         checks.append(check_instructions(problem, assembler.computation, predicate.test_vectors, effort))
         if level == "native":
+            progress("checking the lowered steps", 0, 1)
             checks.append(check_lowering(assembler.computation))
+    progress("checking the search", 0, 1)
     schedule = _nested_schedule(method_of(task, method), assembler, effort)
     if schedule and schedule.nesting:
         from qnnc.compiler.nested_checks import check_nested
@@ -169,6 +175,7 @@ def _measured_fault(part: Reading) -> str | None:
 def _verify_file(problem: Problem, path: PathLike, effort: Effort) -> Verification:
     layout, place = Layout.of(problem.network), Span(str(path))
     check_searched(layout)
+    effort.progress("reading the circuit", 0, 1)
     text = Text(read_text(path, CIRCUIT_BYTES), str(path))
     if text.qubits < layout.qubits:
         message = f"the circuit has {counted(text.qubits, 'qubit')}, and the weights alone take {layout.qubits}"

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 from qnnc.circuit.gates import Gate
@@ -33,24 +34,28 @@ class Definition:
     scope: Scope  # the gates that were defined before it
     expansions: dict[tuple[float, ...], list[Gate]] = field(default_factory=dict)
     sizes: dict[tuple[float, ...], int] = field(default_factory=dict)
+    parsed: dict[tuple[float, ...], dict[Statement, list[Call]]] = field(default_factory=dict)
 
     def calls(self, values: tuple[float, ...]) -> dict[Statement, list[Call]]:
         """The calls of each distinct statement in the body, on the definition's own qubits, numbered from 0."""
-        operands = {name: [number] for number, name in enumerate(self.qubits)}
-        parameters = dict(zip(self.parameters, values, strict=True))
-        return {each: self.scope.calls(each, operands, parameters) for each in dict.fromkeys(self.statement.body or ())}
+        if values not in self.parsed:
+            operands = {name: [number] for number, name in enumerate(self.qubits)}
+            parameters = dict(zip(self.parameters, values, strict=True))
+            distinct = dict.fromkeys(self.statement.body or ())
+            self.parsed[values] = {each: self.scope.calls(each, operands, parameters) for each in distinct}
+        return self.parsed[values]
 
     def size(self, values: tuple[float, ...]) -> int:
         """How many gates it expands to."""
         if values not in self.sizes:
             parts = {each: self.scope.size(calls) for each, calls in self.calls(values).items()}
-            self.sizes[values] = sum(parts[each] for each in self.statement.body or ())
+            self.sizes[values] = sum(map(parts.__getitem__, self.statement.body or ()))
         return self.sizes[values]
 
     def gates(self, values: tuple[float, ...]) -> list[Gate]:
         if values not in self.expansions:
             parts = {each: self.scope.expand(calls) for each, calls in self.calls(values).items()}
-            self.expansions[values] = [gate for each in self.statement.body or () for gate in parts[each]]
+            self.expansions[values] = list(chain.from_iterable(map(parts.__getitem__, self.statement.body or ())))
         return self.expansions[values]
 
 
@@ -106,12 +111,18 @@ class Scope:
         gates: list[Gate] = []
         for name, values, qubits in calls:
             if name in self.definitions:
-                inner = self.definitions[name].gates(values)
-                placed = {gate: (gate[0], tuple(qubits[own] for own in gate[1]), gate[2]) for gate in set(inner)}
-                gates += map(placed.__getitem__, inner)
+                gates += _placed(self.definitions[name].gates(values), qubits)
             else:
                 gates.append((NATIVE[name][0], qubits, values[0] if values else 0.0))
         return gates
+
+
+def _placed(gates: list[Gate], qubits: tuple[int, ...]) -> Iterable[Gate]:
+    """A definition's gates, moved from its own qubits to those of a call."""
+    if qubits == tuple(range(len(qubits))):
+        return gates
+    placed = {gate: (gate[0], tuple(map(qubits.__getitem__, gate[1])), gate[2]) for gate in set(gates)}
+    return map(placed.__getitem__, gates)
 
 
 def resolve(word: str, operands: Mapping[str, list[int]], statement: Statement) -> list[int]:

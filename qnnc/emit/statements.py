@@ -14,7 +14,7 @@ from qnnc.diagnostics import Code, QnncError, Span, quoted
 BAD_CIRCUIT = Code("bad-circuit", "The circuit file is not OpenQASM that `verify` can read as an oracle.")
 
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|(\Z))", re.DOTALL)
-_PIECE = re.compile(r"\s*([^;{}]*)([;{}]|\Z)")
+_PIECE = re.compile(r"\s*+([^;{}]*+)([;{}]|\Z)")
 _DYNAMIC = re.compile(r"\b(measure|reset|if)\b")
 _CONSTANTS = {"pi": math.pi, "π": math.pi, "tau": math.tau, "τ": math.tau}
 _FUNCTIONS = {"sin": math.sin, "cos": math.cos, "tan": math.tan, "exp": math.exp, "ln": math.log, "sqrt": math.sqrt}
@@ -57,10 +57,10 @@ def split(text: str, name: str) -> list[Statement]:
     seen: dict[str, Statement] = {}
     outer: list[tuple[Statement, list[Statement], dict[str, Statement]]] = []
     for piece in _PIECE.finditer(source.text):
-        words, end = piece.groups()
-        if end == ";" and words in seen:
-            statements.append(seen[words])
+        if known := seen.get(piece[0]):
+            statements.append(known)
             continue
+        words, end = piece.groups()
         statement = Statement(" ".join(words.split()), source, piece.start(1))
         if end == "{":
             statements.append(statement)
@@ -72,7 +72,7 @@ def split(text: str, name: str) -> list[Statement]:
         elif words:
             statements.append(statement)
             if not _DYNAMIC.search(words):
-                seen[words] = statement
+                seen[piece[0]] = statement
         elif end == "}":
             if not outer:
                 raise statement.error("this `}` closes nothing")

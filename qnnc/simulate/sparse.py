@@ -10,6 +10,7 @@ import cmath
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -41,13 +42,13 @@ class _Cluster:
     amplitudes: Array  # an axis for each qubit, then the starting states
 
 
-def follow(gates: Iterable[Gate], starts: Array) -> tuple[Array, Array]:
+def follow(gates: Iterable[Gate], starts: Array, most_entangled: int = MOST_ENTANGLED) -> tuple[Array, Array]:
     """The basis states in which the `starts` (qubits x states) end, and the amplitude of each.
 
     An `erase` stands for both outcomes of its measurement. They agree exactly if its target holds the AND of its other
     two qubits, so that is what is checked.
     """
-    state = _State(starts)
+    state = _State(starts, most_entangled)
     for name, qubits, angle in gates:
         state.apply(name, qubits, angle)
     for qubit in list(state.clusters):
@@ -88,8 +89,13 @@ def state_vector(gates: Iterable[Gate], qubits: int) -> Array:
     return vector
 
 
+@lru_cache(256)
+def _real_gate(cosine: float, sine: float, determinant: int) -> Array:
+    return np.array([[cosine, -sine * determinant], [sine, cosine * determinant]], complex)
+
+
 class _State:
-    def __init__(self, starts: Array, most_entangled: int = MOST_ENTANGLED) -> None:
+    def __init__(self, starts: Array, most_entangled: int) -> None:
         self.most_entangled = most_entangled
         self.bits = list(starts)
         self.clusters: dict[int, _Cluster] = {}
@@ -140,14 +146,22 @@ class _State:
     def settle(self, qubit: int) -> None:
         """Take the qubit out of its cluster if every state has it in a basis state."""
         cluster = self.clusters[qubit]
-        zero, one = (cluster.amplitudes.take(bit, cluster.qubits.index(qubit)) for bit in (0, 1))
-        has_zero, has_one = ((abs(half) > NEGLIGIBLE).reshape(-1, half.shape[-1]).any(axis=0) for half in (zero, one))
-        if not (has_zero & has_one).any():
-            self.bits[qubit], cluster.amplitudes = has_one, np.where(has_one, one, zero)
+        occurs = self._occurs(qubit)
+        if not np.count_nonzero(occurs[0] & occurs[1]):
+            amplitudes, axis = cluster.amplitudes, cluster.qubits.index(qubit)
+            cluster.amplitudes = np.where(occurs[1], amplitudes.take(1, axis), amplitudes.take(0, axis))
+            self.bits[qubit] = occurs[1]
             cluster.qubits.remove(qubit)
             del self.clusters[qubit]
             if not cluster.qubits:
                 self.amplitude *= cluster.amplitudes
+
+    def _occurs(self, qubit: int) -> Array:
+        """Whether each value of a qubit in a cluster has any amplitude, as values x starting states."""
+        present = abs(self._halves(qubit)) > NEGLIGIBLE
+        if present.ndim == 2:
+            return np.asarray(present)
+        return np.asarray(present.reshape(2, -1, present.shape[-1]).any(axis=1))
 
     def most_mixed(self, qubit: int) -> int:
         """The starting state in which the qubit is furthest from a basis state."""
@@ -162,19 +176,20 @@ class _State:
 
     def _rotate(self, qubit: int, cosine: float, sine: float, determinant: int) -> None:
         """Apply a real one-qubit gate: a rotation about Y, or with a determinant of -1 a reflection such as H."""
-        was_bit = qubit not in self.clusters
-        self.cluster(qubit)
-        halves = self._halves(qubit)
-        zero, one = halves[0], determinant * halves[1]
-        halves[0], halves[1] = cosine * zero - sine * one, sine * zero + cosine * one
+        matrix, was_bit = _real_gate(cosine, sine, determinant), qubit not in self.clusters
+        if was_bit:
+            self.clusters[qubit] = _Cluster([qubit], matrix.take(self.bits[qubit], axis=1))
+        else:
+            halves = self._halves(qubit)
+            halves[...] = np.dot(matrix, halves.reshape(2, -1)).reshape(halves.shape)
         # A bit stays in superposition after a large rotation, so the test is skipped there.
         if not was_bit or abs(cosine * sine) < 0.1:
             self.settle(qubit)
 
     def _flip(self, qubit: int, where: Array | np.bool_) -> None:
         if qubit in self.clusters:
-            halves = self._halves(qubit)
-            halves[...] = np.where(where, halves[::-1], halves)
+            cluster, halves = self.clusters[qubit], self._halves(qubit)
+            cluster.amplitudes = np.where(where, halves[::-1], halves).swapaxes(0, cluster.qubits.index(qubit))
         else:
             self.bits[qubit] = self.bits[qubit] ^ where
 
@@ -244,9 +259,7 @@ class _PathSum(_State):
             self.settle(qubit)
         if qubit not in self.clusters:
             return
-        halves = self._halves(qubit)
-        occurs = (abs(halves) > NEGLIGIBLE).reshape(2, -1, halves.shape[-1]).any(axis=1)
-        values, paths = np.nonzero(occurs & (abs(self.amplitude) > NEGLIGIBLE))
+        values, paths = np.nonzero(self._occurs(qubit) & (abs(self.amplitude) > NEGLIGIBLE))
         self.abandoned |= np.bincount(self.start_of[paths], minlength=len(self.abandoned)) > MOST_PATHS
         kept = ~self.abandoned[self.start_of[paths]]
         values, paths = values[kept], paths[kept]

@@ -106,3 +106,11 @@ def test_boundary_vectors_lie_on_both_sides_of_the_edge():
 def test_boundary_vectors_of_an_unreachable_goal_are_the_best_there_are():
     problem = replace(XOR, goal=Goal("rows", 5))
     assert (scores_of(problem, boundary_vectors(problem, 256, np.random.default_rng(0))) == 4).sum() >= 40
+
+
+@pytest.mark.parametrize("entangled", [2, 6, 20])
+def test_a_fault_on_the_last_of_many_vectors_is_found_however_entangled_the_gates(entangled):
+    tried = np.vstack([*[ALL[:3]] * 50, ALL[3:]])
+    cat = [("h", (2,), 0.0), *(("cx", (2, qubit), 0.0) for qubit in range(3, 2 + entangled))]
+    assert gate_fault(Predicate.of(BOTH, ALL), [*cat, CZ, *reversed(cat)], tried, False)[0] is None
+    assert "not -1" in gate_fault(Predicate.of(BOTH, ALL), [*cat, *reversed(cat)], tried, False)[0]

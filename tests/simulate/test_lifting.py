@@ -11,6 +11,7 @@ from qnnc.circuit.gates import inverse
 from qnnc.simulate.bitsliced.netlist import FALSE, Netlist
 from qnnc.simulate.sparse import follow
 from qnnc.simulate.vectors import numbered
+from qnnc.simulate.verify import affine_forms, lifting
 from qnnc.simulate.verify.affine_forms import CannotLiftError
 from qnnc.simulate.verify.checking import outputs
 from qnnc.simulate.verify.lifting import lift
@@ -104,3 +105,19 @@ def test_a_wide_diffuser_is_proved_and_a_lost_control_is_found():
 )
 def test_a_wrong_preparation(gates, fault):
     assert fault in check_preparation(gates, [3]).fault
+
+
+def test_a_circuit_far_past_the_bound_is_given_up_early(monkeypatch):
+    rng, reached = random.Random(0), []
+    toffolis = [rng.sample(range(QUBITS), 3) for _ in range(1000)]
+    gates = [
+        gate
+        for a, b, c in toffolis
+        for gate in [("h", (c,), 0.0), *controlled_phase([2 * a, 2 * b, 2 * c], math.pi), ("h", (c,), 0.0)]
+    ]
+    monkeypatch.setattr(affine_forms, "MOST_BITS", 50_000)
+    monkeypatch.setattr(lifting, "GATES_BETWEEN_FORECASTS", 100)
+    lift(Netlist(QUBITS), gates[: len(gates) // 25], STATES.T.astype(bool))
+    with pytest.raises(CannotLiftError, match="too large"):
+        lift(Netlist(QUBITS), gates, STATES.T.astype(bool), lambda label, done, total: reached.append(done))
+    assert reached == [0]

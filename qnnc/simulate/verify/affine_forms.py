@@ -43,8 +43,10 @@ class AffineForms:
     def count(self) -> int:
         return len(self.variables)
 
-    def check_size(self) -> None:
-        if len(self._signals) * (self.samples + self.count) > MOST_BITS or self.netlist.size > MOST_GATES:
+    def check_size(self, growth: float = 1) -> None:
+        """Give up if the forms are too large, or would be with `growth` times as many forms and variables."""
+        bits = growth * len(self._signals) * (self.samples + growth * self.count)
+        if bits > MOST_BITS or self.netlist.size > MOST_GATES:
             raise CannotLiftError("the circuit is too large to follow symbolically")
 
     def variable(self, signal: int, values: int) -> AffineForm:

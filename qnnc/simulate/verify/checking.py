@@ -20,7 +20,7 @@ from qnnc.simulate.bitsliced.running import as_planes, run
 from qnnc.simulate.bitsliced.sweeping import Sweeps
 from qnnc.simulate.bitsliced.tracing import trace
 from qnnc.simulate.errors import NOT_CHECKED
-from qnnc.simulate.sparse import NotClassicalError, TooEntangledError, follow, return_amplitudes
+from qnnc.simulate.sparse import MOST_ENTANGLED, NotClassicalError, TooEntangledError, follow, return_amplitudes
 from qnnc.simulate.vectors import as_bits, as_weights, meeting, mutated, radices
 from qnnc.simulate.work import VERIFYING, Effort
 from qnnc.synth.computation import Computation
@@ -30,6 +30,7 @@ MOST_SAMPLED, SAMPLED_RANKS = 1 << 17, 1 << 23
 MOST_SUSPECTS = 8
 # The sizes of the batches of vectors in the numerical simulation.
 FIRST_FOLLOWED, FOLLOWED_AT_ONCE, SUMMED_AT_ONCE = 16, 4096, 256
+FEW_ENTANGLED = 3  # qubits in a cluster that is quick to simulate on a whole batch
 MOST_ABANDONED = 256  # vectors that could not be simulated, after which the search for a fault stops
 GATES_PER_REPORT = 10_000
 TOLERANCE = 1e-6
@@ -181,21 +182,28 @@ def _simulated(
     qubits = {qubit for _, operands, _ in set(gates) for qubit in operands}
     # The outcomes of measurements have negative numbers, so they take the last rows.
     rows = max([predicate.qubits - 1, *qubits]) + 1 - min([0, *qubits])
-    # A faulty circuit may entangle many qubits, which is slow to simulate, so a few vectors go first.
-    batches = [tried[:FIRST_FOLLOWED]] if len(tried) > 4 * FIRST_FOLLOWED else []
-    batches += [tried[part] for part in slices(len(tried), FOLLOWED_AT_ONCE)]
-    entangled, abandoned = False, 0
-    for number, batch in enumerate(batches):
-        starts = np.pad(as_bits(predicate.sizes, batch), ((0, rows - predicate.qubits), (0, 0)))
-        if not entangled:
-            try:
-                yield batch, starts, follow(_reported(gates, progress, number, len(batches)), starts)
-                continue
-            except NotClassicalError as error:
-                yield batch, starts, error
-                return
-            except TooEntangledError:
-                entangled = True
+
+    def states_of(batch: Array) -> Array:
+        return np.pad(as_bits(predicate.sizes, batch), ((0, rows - predicate.qubits), (0, 0)))
+
+    batches, number = [tried[part] for part in slices(len(tried), FOLLOWED_AT_ONCE)], 0
+    for most_entangled in (FEW_ENTANGLED, MOST_ENTANGLED):
+        try:
+            while number < len(batches):
+                batch, starts = batches[number], states_of(batches[number])
+                yield batch, starts, follow(_reported(gates, progress, number, len(batches)), starts, most_entangled)
+                number += 1
+            return
+        except NotClassicalError as error:
+            yield batch, starts, error
+            return
+        except TooEntangledError:
+            # Large clusters are slow to simulate and often mean a fault, so a few vectors go first from here on.
+            if len(batch) > 4 * FIRST_FOLLOWED:
+                batches.insert(number, batch[:FIRST_FOLLOWED])
+    abandoned = 0
+    for later, batch in enumerate(batches[number:], number):
+        starts = states_of(batch)
         for part in slices(len(batch), SUMMED_AT_ONCE):
             amplitudes = return_amplitudes(gates, starts[:, part])
             known = ~np.isnan(amplitudes)
@@ -205,7 +213,7 @@ def _simulated(
             abandoned += int((~known).sum())
             if abandoned > MOST_ABANDONED:
                 raise _not_checked()
-            progress("following the gates", number * len(batch) + part.stop, len(batches) * len(batch))
+            progress("following the gates", later * len(batch) + part.stop, len(batches) * len(batch))
     if abandoned:
         raise _not_checked()
 

@@ -46,8 +46,9 @@ def check_equivalence(
     holds = predicate.signal(netlist)
     sample = np.vstack([test_vectors, np.random.default_rng(0).integers(sizes, size=(SAMPLE, len(sizes)))])
     try:
-        lifted = lift(netlist, gates, as_bits(sizes, sample))
+        lifted = lift(netlist, gates, as_bits(sizes, sample), effort.progress)
     except CannotLiftError as reason:
+        reason.__traceback__ = None  # It holds the forms, which may be large.
         return _simulate(subject, gates, predicate, up_to_phase, effort, str(reason))
 
     # What is left of the phase, once the predicate's sign is taken out, must be the same on every vector.

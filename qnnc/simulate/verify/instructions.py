@@ -58,8 +58,10 @@ def _windows(computation: Computation) -> dict[Window, int]:
     rematerialised: dict[int, Window] = {}  # the instructions that define each rematerialised qubit
     for number, instruction in enumerate(computation.instructions):
         target = None if isinstance(instruction, Add) else instruction.target
-        needed = [each for qubit in _qubits(instruction) if qubit != target for each in rematerialised.get(qubit, ())]
-        before = tuple(dict.fromkeys(needed))
+        before: Window = ()
+        if rematerialised:
+            read = (qubit for qubit in _qubits(instruction) if qubit != target)
+            before = tuple(dict.fromkeys(each for qubit in read for each in rematerialised.get(qubit, ())))
         if target is not None and target >= computation.qubits:
             if not isinstance(instruction, Xor) and instruction.fresh != Promise.ZERO_AFTER:
                 rematerialised[target] = (*before, instruction)

@@ -10,17 +10,21 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from qnnc.circuit.gates import Gate
-from qnnc.simulate.arrays import Array
+from qnnc.progress import Progress, silent
+from qnnc.simulate.arrays import Array, slices
 from qnnc.simulate.bitsliced.netlist import Netlist
 from qnnc.simulate.verify.affine_forms import ONE, ZERO, AffineForm, AffineForms, CannotLiftError
 from qnnc.simulate.verify.phases import PI, Phase
 from qnnc.simulate.verify.rotations import Rotations, as_integer
 
 ROUNDING = 1e-12  # radians by which an angle may miss a binary fraction of pi
+# The forms grow steadily through an oracle's compute half. So a circuit that is far too large is given up early, by
+# forecasting their size at a cautious share of its gates.
+GATES_BETWEEN_FORECASTS, GROWING_SHARE = 20_000, 1 / 4
 _ANGLES = {"z": PI, "s": PI // 2, "sdg": -PI // 2, "t": PI // 4, "tdg": -PI // 4}
 
 
@@ -34,17 +38,23 @@ class Lifted:
     constant: float  # radians, to be added to `phase`
 
 
-def lift(netlist: Netlist, gates: Iterable[Gate], sample: Array) -> Lifted:
+def lift(netlist: Netlist, gates: Sequence[Gate], sample: Array, progress: Progress = silent) -> Lifted:
     """The netlist's inputs are the first qubits, and the rest start at 0. `sample` holds bits, as inputs x vectors."""
     forms = AffineForms(netlist, sample.shape[1])
     starts = [forms.variable(signal, as_integer(bits)) for signal, bits in zip(netlist.inputs, sample, strict=True)]
-    return lift_from(forms, gates, starts)
+    return lift_from(forms, gates, starts, progress)
 
 
-def lift_from(forms: AffineForms, gates: Iterable[Gate], starts: list[AffineForm]) -> Lifted:
+def lift_from(
+    forms: AffineForms, gates: Sequence[Gate], starts: list[AffineForm], progress: Progress = silent
+) -> Lifted:
     state = _State(forms, starts)
-    for name, qubits, angle in gates:
-        state.apply(name, qubits, angle)
+    for part in slices(len(gates), GATES_BETWEEN_FORECASTS):
+        if 0 < part.start < GROWING_SHARE * len(gates):
+            forms.check_size(growth=GROWING_SHARE * len(gates) / part.start)
+        progress("lifting the gates to a netlist", part.start, len(gates))
+        for name, qubits, angle in gates[part]:
+            state.apply(name, qubits, angle)
     if state.segments:
         raise CannotLiftError(f"qubit {min(state.segments)} does not come back to a basis state")
     for qubit, start in enumerate(starts):
