@@ -6,13 +6,12 @@ The signals are the inputs, then a row of ones for the thresholds, then the outp
 
 from __future__ import annotations
 
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
-from qnnc.data.rows import group_rows
-from qnnc.problem.integers import FIRES
+from qnnc.problem.integers import FIRES, Term
 from qnnc.problem.network import Variable
 from qnnc.problem.problem import Problem
 from qnnc.simulate.arrays import Array
@@ -53,9 +52,8 @@ def tabulate(problem: Problem) -> Tables:
     numbers = {variable: number for number, variable in enumerate(problem.network.variables)}
     connections, factors, off = _connections(problem, numbers)
     hidden_units = len(off) - problem.network.layers[-1].outputs
-    classes = group_rows(form.cases.targets)
-    order = classes.argsort(kind="stable")
-    comparisons, bounds = _comparisons(problem, order, np.bincount(classes).cumsum().tolist(), hidden_units)
+    order, classes = form.by_class()
+    comparisons, bounds = _comparisons(classes, hidden_units, form.largest_excess)
 
     sizes = np.array([*(len(each.values) for each in numbers), 1])
     costs, nonzero = np.zeros((2, len(sizes), sizes.max()))
@@ -104,20 +102,21 @@ def _connections(problem: Problem, numbers: dict[Variable, int]) -> tuple[Array,
     return np.array(connections), factors, off
 
 
-def _comparisons(problem: Problem, order: Array, stops: list[int], first_output: int) -> tuple[Array, list[int]]:
-    """The comparisons and their bounds. `order` sorts the cases by class, and `stops` is where each class ends."""
-    form = problem.integers
-    widest = 2 * form.largest_excess + 1  # A bound beyond every difference of two sums need not be any wider.
+def _comparisons(
+    classes: list[tuple[slice, list[Term]]], first_output: int, largest_excess: int
+) -> tuple[Array, list[int]]:
+    """The comparisons and their bounds. `first_output` is the number of the last layer's first unit."""
+    widest = 2 * largest_excess + 1  # A bound beyond every difference of two sums need not be any wider.
     comparisons, bounds = [], []
-    for start, stop in pairwise([0, *stops]):
-        for term in form.terms(tuple(form.cases.targets[order[start]].tolist())):
+    for cases, terms in classes:
+        for term in terms:
             for clause_number, clause in enumerate(term.clauses, 1):
                 for number, (output, rival, bound, negated) in enumerate(clause, 1):
                     ends_clause = number == len(clause)
                     ends_term = ends_clause and clause_number == len(term.clauses)
                     rival_unit = _NO_RIVAL if rival is None else first_output + rival
                     comparisons.append(
-                        (start, stop, first_output + output, rival_unit, negated, ends_clause, ends_term)
+                        (cases.start, cases.stop, first_output + output, rival_unit, negated, ends_clause, ends_term)
                     )
                     bounds.append(max(-widest, min(bound, widest)))
     return np.array(comparisons, np.int64), bounds

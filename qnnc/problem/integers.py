@@ -11,6 +11,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -181,6 +182,15 @@ class IntegerForm:
             terms = self.terms(tuple(cases.targets[case].tolist()))
             found.setdefault(int(cases.input[case]), []).append((terms, int(cases.points[case])))
         return [(self.inputs[number].tolist(), scored) for number, scored in found.items()]
+
+    def by_class(self) -> tuple[NDArray[np.intp], list[tuple[slice, list[Term]]]]:
+        """An order of the cases that puts equal targets side by side, and each such class's slice of it and terms."""
+        classes = group_rows(self.cases.targets)
+        order, stops = classes.argsort(kind="stable"), np.bincount(classes).cumsum().tolist()
+        return order, [
+            (slice(start, stop), self.terms(tuple(self.cases.targets[order[start]].tolist())))
+            for start, stop in pairwise([0, *stops])
+        ]
 
     def terms(self, targets: tuple[bool, ...]) -> list[Term]:
         """The terms of a row with these targets. Every row has as many, in the same order."""

@@ -68,11 +68,8 @@ class BatchEvaluator:
     @cached_property
     def _classes(self) -> list[tuple[Array, list[Term]]]:
         """The cases of each distinct target, with its terms."""
-        targets, kind = np.unique(self._form.cases.targets, axis=0, return_inverse=True)
-        return [
-            (np.flatnonzero(kind.ravel() == number), self._form.terms(tuple(target)))
-            for number, target in enumerate(targets.tolist())
-        ]
+        order, classes = self._form.by_class()
+        return [(order[cases], terms) for cases, terms in classes]
 
     def _losses(self, ranks: Array) -> Array:
         excesses = self._excesses(ranks, len(self._form.layers) - 1)

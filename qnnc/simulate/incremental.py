@@ -14,7 +14,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from qnnc.data.rows import group_rows
 from qnnc.problem.integers import FIRES, Comparison, ScaledNode
 from qnnc.problem.network import Layer, Variable
 from qnnc.problem.problem import WIDEST_INTEGER, Problem
@@ -100,14 +99,8 @@ class IncrementalScorer:
         ]
         self._score_type = np.int64 if problem.perfect_score - problem.lowest_score < WIDEST_INTEGER else object
         self._prices = {numbers[each]: np.array(table, self._score_type) for each, table in form.prices.items()}
-        # Cases with the same targets have the same terms, so they are put side by side.
-        classes = group_rows(form.cases.targets)
-        order, stops = classes.argsort(kind="stable"), np.bincount(classes).cumsum().tolist()
+        order, self._classes = form.by_class()
         self._inputs, self._points = form.inputs[form.cases.input[order]].T, form.cases.points[order]
-        self._classes = [
-            (slice(start, stop), form.terms(tuple(form.cases.targets[order[start]].tolist())))
-            for start, stop in zip([0, *stops], stops, strict=False)
-        ]
 
     def settle(self, ranks: Array) -> int:
         """Hold every variable at these ranks, and return their score."""
@@ -150,10 +143,8 @@ class IncrementalScorer:
         """The points of each setting. An excess is settings x cases, or 1 x cases if no setting changes it."""
         total: Array = np.zeros(settings, self._score_type)
         for cases, terms in self._classes:
-            own, terms_met = (
-                [each[:, cases] for each in excess],
-                np.zeros((settings, cases.stop - cases.start), np.int32),
-            )
+            own = [each[:, cases] for each in excess]
+            terms_met = np.zeros((settings, cases.stop - cases.start), np.int32)
             for term in terms:
                 terms_met += term_holds(term, partial(self._holds, own))
             total += terms_met @ self._points[cases]

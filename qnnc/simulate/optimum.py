@@ -12,9 +12,9 @@ from qnnc.simulate.solutions import SolutionCounter
 from qnnc.simulate.vectors import as_weights
 from qnnc.simulate.work import COUNTING, SECOND, Effort
 
-CHEAP_WORK = SECOND / 20
+CHEAP_WORK = SECOND / 20  # A count of this much work is always worth making.
 ANNEALING_WORK = 2 * SECOND  # before a count of this much work, annealing raises the score to beat
-DRAWS = 32
+DRAWS = 32  # So many of a count's solutions are scored, since some may lie well above its goal.
 
 
 def best_score(problem: Problem, effort: Effort = COUNTING) -> int | None:

@@ -16,7 +16,7 @@ def counting_outcomes(solutions: int, space: int, precision: int, rng: np.random
     semiclassical Fourier transform of Griffiths and Niu), so the cost does not grow with 2^precision.
     """
     phase = Fraction(math.atan2(math.sqrt(solutions / space), math.sqrt((space - solutions) / space)) / math.pi)
-    turns = [float(phase * (1 << precision - 1 - bit) % 1) for bit in range(precision)]
+    turns = [float(phase * (1 << (precision - 1 - bit)) % 1) for bit in range(precision)]
     signs, known, outcomes = rng.choice((-1, 1), shots), np.zeros(shots), np.zeros(shots, object)
     for bit, turn in enumerate(turns):
         ones = rng.random(shots) < np.sin(np.pi * (signs * turn - known)) ** 2
