@@ -28,7 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--seed", type=int, metavar="N", help="price this run of bbht, best or piecewise (default: the mean of a few)"
     )
-    add_work_limit_argument(parser, ESTIMATING_SECONDS, "stop at one iteration")
+    add_work_limit_argument(parser, ESTIMATING_SECONDS, "sample the solutions")
     add_scheduler_argument(parser)
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")
 
