@@ -24,6 +24,7 @@ from qnnc.problem.network import Layer, Network, Node, Variable
 from qnnc.problem.problem import Problem
 
 FIRES = 1  # a node fires when its whole-number excess is at least this
+SMALL_SCORE = 1 << 29  # Counting by behaviours and the step tables keep scores in 32 bits, and need them below this.
 
 
 @dataclass(frozen=True, eq=False)
@@ -244,10 +245,9 @@ class IntegerForm:
     def is_node_by_node(self) -> bool:
         """Whether the score depends on a node only through the rows on which it passes each of its `edges`.
 
-        Counting by behaviours and the trainer's step tables rely on this. They keep scores in 32 bits, so it also
-        requires small scores.
+        Counting by behaviours and the trainer's step tables rely on this, and on a small score.
         """
         problem, goal = self.problem, self.problem.goal
         one_margin = len(goal.margins) == 1 and goal.margins[0] >= 0
-        small = problem.perfect_score < 1 << 29
+        small = problem.perfect_score < SMALL_SCORE
         return problem.network.is_multilayer_perceptron and one_margin and not goal.price and small

@@ -12,7 +12,7 @@ from functools import partial
 
 import numpy as np
 
-from qnnc.problem.integers import ScaledNode
+from qnnc.problem.integers import SMALL_SCORE, ScaledNode
 from qnnc.problem.problem import Problem
 from qnnc.simulate.arrays import Array, merge_equal, signed_type
 from qnnc.simulate.counting.context import Context, TooWideError
@@ -26,7 +26,7 @@ MOST_CELLS = 1 << 26  # settings x patterns x columns
 def can_join_outputs(problem: Problem) -> bool:
     network = problem.network
     plain = not network.has_ties and all(layer.is_dense for layer in network.layers) and not problem.goal.price
-    return plain and len(network.layers) > 1 and problem.perfect_score < 1 << 29
+    return plain and len(network.layers) > 1 and problem.perfect_score < SMALL_SCORE
 
 
 @dataclass(frozen=True, eq=False)

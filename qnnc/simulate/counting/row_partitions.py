@@ -141,7 +141,7 @@ class RowPartitions:
 
         The list is empty if the bound from them would prune nothing, or if they are too many to be worth trying.
         """
-        options, parts = self.context.options.shape[1], 1 << len(self.order) - self.done - 1
+        options, parts = self.context.options.shape[1], 1 << (len(self.order) - self.done - 1)
         worthwhile = self.is_last_node or (parts < options and math.comb(options, parts) <= MOST_TARGET_SETS)
         return list(itertools.combinations(range(options), parts)) if worthwhile and self.context.meeting else []
 
@@ -149,7 +149,7 @@ class RowPartitions:
     def costs(self) -> Costs:
         (_, columns, rows), table = self.points.shape, self.order[self.done].node_behaviours.table
         width = len(table)
-        sums = len(self.context.options) * len(self.target_sets) << self.done
+        sums = (len(self.context.options) * len(self.target_sets)) << self.done
         tried = width - float(self.twin_choices.behaviour.mean())
         # Each term is the size of an array times a rough time for each element. See `work` on such constants.
         branch = 3 * width + sums * (2 * rows + tried * (1.5 + 1.5 * table.dot_work))
@@ -180,7 +180,8 @@ class RowPartitions:
             groups, options, _ = self.context.options.shape
             starts, origin = np.unique(self.origin, return_inverse=True)
             best_points = self.points[starts].reshape(-1, groups, options, table.rows)[:, :, target_sets].max(axis=3)
-            sums, tried = groups * len(target_sets) << self.done, len(table) - self.twin_choices.behaviour.mean()
+            sums = (groups * len(target_sets)) << self.done
+            tried = len(table) - self.twin_choices.behaviour.mean()
             for part in slices(len(self), 2 * IN_CACHE / sums / (tried + table.rows)):
                 first = int(self.twin_choices.behaviour[part].min())
                 bound = _upper_bound(best_points[origin[part]], self.part_of_row[part], 1 << self.done, table, first)
