@@ -33,3 +33,14 @@ def test_a_vast_repeat_is_not_unrolled():
     step = Block("step", (Run("stage", [("t", (0,), 0.0), ("cx", (0, 1), 0.0), ("h", (5,), 0.0)]),))
     cost = circuit_cost(Circuit(REGISTERS, Block("", (Repeat(step, 10**30),)), measured=(1,)))
     assert (cost.depth, cost.t_depth, cost.cx) == (2 * 10**30 + 1, 10**30, 10**30)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_shared_block_costs_what_its_gates_do_in_every_circuit(seed):
+    rng = random.Random(seed)
+    shared = Block("shared", (random_run(rng, 120),))
+    for extra in (0, 0, 3, 1, 0):
+        registers = (Register("anc", range(QUBITS + extra), "ancillas", ("",)),)
+        last_qubit = Run("stage", [("cx", (0, QUBITS + extra - 1), 0.0)] * rng.randrange(2))
+        body = Block("", (random_run(rng, rng.choice((0, 4))), shared, last_qubit, shared, shared, Repeat(shared, 5)))
+        assert circuit_cost(Circuit(registers, body)) == cost_of(unrolled(body))
