@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from qnnc.backends.choosing import choose_backend
 from qnnc.backends.protocol import Backend
 from qnnc.cli.circuit_options import add_shape_arguments
+from qnnc.cli.progress_display import bars_hidden
 from qnnc.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -47,5 +48,6 @@ def backend_of(arguments: Namespace, executor: Executor | None = None, progress:
 
 
 def _ask(order: str) -> bool:
-    print(f"Send {order}? It may cost money. [y/N] ", end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
+    with bars_hidden():
+        print(f"Send {order}? It may cost money. [y/N] ", end="", file=sys.stderr, flush=True)
+        return sys.stdin.readline().strip().lower() in ("y", "yes")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from qnnc.cli.output import show_notes
+from qnnc.cli.progress_display import on_stderr
 from qnnc.language.loading import load, parse_settings
 from qnnc.problem.task import Task
 
@@ -24,6 +25,7 @@ def add_method_argument(parser: ArgumentParser) -> None:
 def load_task(arguments: Namespace) -> Task:
     """The task that the arguments name. What was done to its data goes to standard error."""
     method = getattr(arguments, "method", None)
-    task = load(arguments.file, search=arguments.search, constants=parse_settings(arguments.set), method=method)
+    with on_stderr("reading the program and its data"):
+        task = load(arguments.file, search=arguments.search, constants=parse_settings(arguments.set), method=method)
     show_notes(task.notes)
     return task

@@ -6,6 +6,7 @@ import json
 from argparse import ArgumentParser, Namespace
 
 from qnnc.cli.options import add_program_arguments
+from qnnc.cli.progress_display import on_stderr
 from qnnc.language.loading import Program, parse_settings
 from qnnc.language.summary import check_program
 
@@ -17,8 +18,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    program = Program.from_file(arguments.file, parse_settings(arguments.set))
-    summaries = [summary for _, summary in check_program(program, arguments.search, arguments.module)]
+    with on_stderr("checking"):
+        program = Program.from_file(arguments.file, parse_settings(arguments.set))
+        summaries = [summary for _, summary in check_program(program, arguments.search, arguments.module)]
     if arguments.json:
         searches = [summary.to_json() for summary in summaries]
         print(json.dumps({"errors": [], **(searches[0] if len(searches) == 1 else {"searches": searches})}))

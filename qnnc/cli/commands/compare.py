@@ -7,9 +7,9 @@ from argparse import ArgumentParser, Namespace
 from qnnc.cli.machine_options import add_machine_arguments, machine_of
 from qnnc.cli.options import add_method_argument, add_program_arguments, load_task
 from qnnc.cli.output import print_result
+from qnnc.cli.progress_display import on_stderr
 from qnnc.cli.work_options import add_work_limit_argument
 from qnnc.costing.comparing import SOLVING_SECONDS, compare
-from qnnc.progress import on_stderr
 from qnnc.simulate.work import ESTIMATING_SECONDS
 
 
@@ -30,7 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     task, machine = load_task(arguments), machine_of(arguments)
-    with on_stderr() as progress:
+    with on_stderr("comparing") as progress:
         result = compare(
             task, machine=machine, time_limit=arguments.time_limit, work_limit=arguments.work_limit, progress=progress
         )

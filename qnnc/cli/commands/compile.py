@@ -11,6 +11,7 @@ from typing import get_args
 from qnnc.cli.circuit_options import add_device_argument, add_level_argument, add_shape_arguments
 from qnnc.cli.options import add_method_argument, add_program_arguments, load_task
 from qnnc.cli.output import STDOUT, show_notes
+from qnnc.cli.progress_display import on_stderr
 from qnnc.cli.start_options import add_start_arguments
 from qnnc.cli.work_options import add_scheduler_argument, add_work_limit_argument
 from qnnc.compiler.compiled import EMITS, Compiled
@@ -21,7 +22,6 @@ from qnnc.emit.formats import FormatName
 from qnnc.errors import BAD_OPTION
 from qnnc.files import check_outputs, write_files
 from qnnc.problem.task import Task
-from qnnc.progress import on_stderr
 from qnnc.simulate.shards import open_executor
 from qnnc.simulate.work import COMPILING_SECONDS
 from qnnc.synth.objectives import synthesize
@@ -60,7 +60,9 @@ def run(arguments: Namespace) -> int:
         _check_graph_options(arguments, start)
         # Which of the optional passes pay is known only once the oracle has been priced.
         objective = check_options(arguments.optimize, arguments.max_qubits)
-        _write_outputs({output: [f"{synthesize(task.problem, objective, arguments.max_qubits).graph}\n"]}, inputs)
+        with on_stderr("compiling"):
+            text = f"{synthesize(task.problem, objective, arguments.max_qubits).graph}\n"
+        _write_outputs({output: [text]}, inputs)
         return 0
     compiled = _compile(task, start, arguments)
     outputs: dict[str, Iterable[str]] = {output: compiled.pieces(arguments.format, arguments.flat)}
@@ -94,7 +96,7 @@ def _apply_start(task: Task, arguments: Namespace) -> tuple[Task, Trained | None
 
 
 def _compile(task: Task, start: Trained | None, arguments: Namespace) -> Compiled:
-    with open_executor(arguments.scheduler) as executor, on_stderr() as progress:
+    with open_executor(arguments.scheduler) as executor, on_stderr("compiling") as progress:
         return compile(
             task,
             emit=arguments.emit,
@@ -124,5 +126,6 @@ def _check_graph_options(arguments: Namespace, start: Trained | None) -> None:
 
 def _write_outputs(outputs: dict[str, Iterable[str]], inputs: list[Path]) -> None:
     printed = outputs.pop(STDOUT, ())
-    write_files(outputs.items(), inputs)
+    with on_stderr("writing"):
+        write_files(outputs.items(), inputs)
     sys.stdout.writelines(printed)

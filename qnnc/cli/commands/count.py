@@ -7,9 +7,9 @@ from argparse import ArgumentParser, Namespace
 from qnnc.cli.backend_options import add_backend_arguments, backend_of, backend_outputs
 from qnnc.cli.options import add_program_arguments, load_task
 from qnnc.cli.output import print_result
+from qnnc.cli.progress_display import on_stderr
 from qnnc.cli.work_options import add_scheduler_argument, add_work_limit_argument
 from qnnc.files import check_outputs
-from qnnc.progress import on_stderr
 from qnnc.search.counting import METHODS, SHOTS, count
 from qnnc.simulate.shards import open_executor
 from qnnc.simulate.work import COUNTING_SECONDS
@@ -37,7 +37,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     task = load_task(arguments)
     check_outputs(backend_outputs(arguments), task.sources)
-    with open_executor(arguments.scheduler) as executor, on_stderr() as progress:
+    with open_executor(arguments.scheduler) as executor, on_stderr("counting") as progress:
         result = count(
             task,
             method=arguments.counting,

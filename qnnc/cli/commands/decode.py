@@ -6,6 +6,7 @@ from argparse import ArgumentParser, Namespace
 
 from qnnc.backends.outcomes import VENDORS
 from qnnc.cli.output import print_result
+from qnnc.cli.progress_display import on_stderr
 from qnnc.cli.results import add_result_arguments, finish
 from qnnc.errors import BAD_OPTION
 from qnnc.files import check_outputs
@@ -23,7 +24,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     inputs = [arguments.report, arguments.results]
     check_outputs([arguments.save], inputs)
-    decoded = decode(arguments.report, arguments.results, arguments.vendor)
+    with on_stderr("decoding"):
+        decoded = decode(arguments.report, arguments.results, arguments.vendor)
     if isinstance(decoded, Result):
         return finish(decoded, arguments, inputs)
     if arguments.save:

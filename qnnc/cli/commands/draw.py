@@ -11,6 +11,7 @@ from typing import Literal
 from qnnc.cli.circuit_options import add_level_argument, add_shape_arguments
 from qnnc.cli.options import add_method_argument, add_program_arguments, load_task
 from qnnc.cli.output import STDOUT, show_notes
+from qnnc.cli.progress_display import on_stderr
 from qnnc.diagnostics import printable
 from qnnc.files import check_outputs
 from qnnc.model.model import Model
@@ -43,11 +44,16 @@ def run(arguments: Namespace) -> int:
     if output != STDOUT:
         format_of(output)
         check_outputs([output], inputs)
-    picture = draw(subject, what, optimize=arguments.optimize, max_qubits=arguments.max_qubits, level=arguments.level)
+    with on_stderr("drawing"):
+        picture = draw(
+            subject, what, optimize=arguments.optimize, max_qubits=arguments.max_qubits, level=arguments.level
+        )
     if output == STDOUT:
-        sys.stdout.buffer.write(picture.svg().encode())
+        with on_stderr("drawing"):
+            svg = picture.svg()
+        sys.stdout.buffer.write(svg.encode())
     else:
-        with warnings.catch_warnings(record=True) as caught:
+        with on_stderr("drawing"), warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("ignore")
             warnings.filterwarnings("always", MISSING_GLYPH)
             picture.save(output, inputs)

@@ -8,9 +8,9 @@ from qnnc.cli.circuit_options import add_device_argument, add_shape_arguments
 from qnnc.cli.machine_options import add_machine_arguments, machine_of
 from qnnc.cli.options import add_method_argument, add_program_arguments, load_task
 from qnnc.cli.output import print_result
+from qnnc.cli.progress_display import on_stderr
 from qnnc.cli.work_options import add_scheduler_argument, add_work_limit_argument
 from qnnc.costing.estimating import estimate
-from qnnc.progress import on_stderr
 from qnnc.simulate.shards import open_executor
 from qnnc.simulate.work import ESTIMATING_SECONDS
 
@@ -36,7 +36,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     task = load_task(arguments)
     physical = machine_of(arguments) or arguments.physical
-    with open_executor(arguments.scheduler) as executor, on_stderr() as progress:
+    with open_executor(arguments.scheduler) as executor, on_stderr("estimating") as progress:
         result = estimate(
             task,
             optimize=arguments.optimize,

@@ -6,6 +6,7 @@ from argparse import ArgumentParser, Namespace
 
 from qnnc.cli.data_options import add_data_arguments, read_options
 from qnnc.cli.output import print_result, show_notes
+from qnnc.cli.progress_display import on_stderr
 from qnnc.model.evaluation import evaluate_rows
 from qnnc.model.model import Model
 
@@ -19,8 +20,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     model = Model.load(arguments.model)
-    encoded = model.encoding.encode(arguments.data, with_targets=True, stated=read_options(arguments))
-    evaluation = evaluate_rows(model.network, model.weights, model.encoding, encoded.rows, encoded.notes)
+    with on_stderr("evaluating"):
+        encoded = model.encoding.encode(arguments.data, with_targets=True, stated=read_options(arguments))
+        evaluation = evaluate_rows(model.network, model.weights, model.encoding, encoded.rows, encoded.notes)
     show_notes(evaluation.notes)
     print_result(evaluation, arguments.json)
     return 0

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from qnnc.cli.data_options import add_data_arguments, read_options
 from qnnc.cli.output import STDOUT
+from qnnc.cli.progress_display import on_stderr
 from qnnc.diagnostics import counted, listed, printable
 from qnnc.files import write_file
 from qnnc.model.model import Model
@@ -26,7 +27,8 @@ def run(arguments: Namespace) -> int:
     exported = model.to_onnx()
     if arguments.check:
         inputs.append(arguments.check)
-        rows = check_export(model, exported, arguments.check, read_options(arguments))
+        with on_stderr("checking the graph on the data"):
+            rows = check_export(model, exported, arguments.check, read_options(arguments))
         print(f"under onnxruntime, the graph agrees with the model on {counted(rows, 'row')}", file=sys.stderr)
     output = arguments.output or f"{Path(arguments.model).stem}.onnx"
     if output == STDOUT:

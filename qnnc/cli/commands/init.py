@@ -7,6 +7,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from qnnc.cli.data_options import add_data_arguments, read_options
+from qnnc.cli.progress_display import on_stderr
 from qnnc.diagnostics import printable
 from qnnc.language.starter import write_starter
 from qnnc.language.starter_dataset import ColumnOptions
@@ -39,7 +40,8 @@ def run(arguments: Namespace) -> int:
         arguments.missing,
         arguments.not_missing,
     )
-    starter = write_starter(arguments.data, arguments.output, read_options(arguments), columns, arguments.force)
+    with on_stderr("reading the data"):
+        starter = write_starter(arguments.data, arguments.output, read_options(arguments), columns, arguments.force)
     if starter.path is None:
         print(starter.text, end="")
     else:

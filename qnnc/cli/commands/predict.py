@@ -8,6 +8,7 @@ from argparse import ArgumentParser, Namespace
 
 from qnnc.cli.data_options import add_data_arguments, read_options
 from qnnc.cli.output import STDOUT, show_notes
+from qnnc.cli.progress_display import on_stderr
 from qnnc.diagnostics import counted
 from qnnc.files import check_outputs, write_file
 from qnnc.model.evaluation import prediction_names
@@ -28,19 +29,20 @@ def run(arguments: Namespace) -> int:
     output = None if arguments.output == STDOUT else arguments.output
     check_outputs([output], inputs)
     model = Model.load(arguments.model)
-    encoded = model.encoding.encode(arguments.data, stated=read_options(arguments))
-    labels, added = model.labels(encoded), prediction_names(model.encoding)
-    if arguments.keep_columns:
-        names = [f"{name} (given)" if name in added else name for name in encoded.table.names]
-        columns = encoded.table.cells.T.tolist()
-    else:
-        names, columns = ["row"], [range(1, encoded.total + 1)]
+    with on_stderr("predicting"):
+        encoded = model.encoding.encode(arguments.data, stated=read_options(arguments))
+        labels, added = model.labels(encoded), prediction_names(model.encoding)
+        if arguments.keep_columns:
+            names = [f"{name} (given)" if name in added else name for name in encoded.table.names]
+            columns = encoded.table.cells.T.tolist()
+        else:
+            names, columns = ["row"], [range(1, encoded.total + 1)]
 
-    text = io.StringIO()
-    write_row = csv_writer(text)
-    write_row([*names, *added])
-    for row in zip(*columns, *labels, strict=True):
-        write_row(row)
+        text = io.StringIO()
+        write_row = csv_writer(text)
+        write_row([*names, *added])
+        for row in zip(*columns, *labels, strict=True):
+            write_row(row)
     if output:
         write_file(output, text.getvalue(), inputs)
     else:

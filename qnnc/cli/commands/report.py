@@ -9,10 +9,10 @@ from pathlib import Path
 from qnnc.cli.circuit_options import add_shape_arguments
 from qnnc.cli.options import add_method_argument, add_program_arguments, load_task
 from qnnc.cli.output import STDOUT
+from qnnc.cli.progress_display import on_stderr
 from qnnc.diagnostics import printable
 from qnnc.files import check_outputs
 from qnnc.pictures.report import report
-from qnnc.progress import on_stderr
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -27,7 +27,7 @@ def run(arguments: Namespace) -> int:
     task = load_task(arguments)
     output = arguments.output or f"{Path(arguments.file).stem}.html"
     check_outputs([None if output == STDOUT else output], task.sources)
-    with on_stderr() as progress:
+    with on_stderr("making the report") as progress:
         page = report(
             task, seed=arguments.seed, optimize=arguments.optimize, max_qubits=arguments.max_qubits, progress=progress
         )

@@ -7,13 +7,13 @@ from contextlib import closing
 
 from qnnc.cli.backend_options import add_backend_arguments, backend_of, backend_outputs
 from qnnc.cli.options import add_method_argument, add_program_arguments, load_task
+from qnnc.cli.progress_display import on_stderr
 from qnnc.cli.results import add_result_arguments, finish
 from qnnc.cli.start_options import add_start_arguments
 from qnnc.cli.tracing import Trace
 from qnnc.cli.work_options import add_scheduler_argument
 from qnnc.errors import BAD_OPTION
 from qnnc.files import PathLike, check_outputs
-from qnnc.progress import on_stderr
 from qnnc.search import running
 from qnnc.search.repeating import Runs, run_many
 from qnnc.search.result import Result
@@ -48,7 +48,7 @@ def run(arguments: Namespace) -> int:
         name: getattr(arguments, name) for name in ("seed", "shots", "optimize", "max_qubits", "start", "radius")
     }
     with closing(Trace()) as trace:
-        with open_executor(arguments.scheduler) as executor, on_stderr() as progress:
+        with open_executor(arguments.scheduler) as executor, on_stderr("running") as progress:
             options |= {
                 "backend": backend_of(arguments, executor, progress),
                 "executor": executor,

@@ -7,9 +7,9 @@ from argparse import ArgumentParser, Namespace
 from qnnc.cli.circuit_options import add_level_argument, add_shape_arguments
 from qnnc.cli.options import add_method_argument, add_program_arguments, load_task
 from qnnc.cli.output import print_result
+from qnnc.cli.progress_display import on_stderr
 from qnnc.cli.work_options import add_scheduler_argument, add_work_limit_argument
 from qnnc.compiler.verifying import verify
-from qnnc.progress import on_stderr
 from qnnc.simulate.shards import open_executor
 from qnnc.simulate.work import VERIFYING_SECONDS
 
@@ -29,7 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     task = load_task(arguments)
-    with open_executor(arguments.scheduler) as executor, on_stderr() as progress:
+    with open_executor(arguments.scheduler) as executor, on_stderr("verifying") as progress:
         result = verify(
             task,
             optimize=arguments.optimize,
