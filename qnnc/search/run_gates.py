@@ -35,7 +35,9 @@ ACCEPTABLE_ERROR = 0.3  # An estimate with a higher relative standard error is w
 # Time is modelled and not measured, so that the sample is the same on every machine. The figures are only rough.
 # Compiling takes about this long for each circuit, and for each unit of its size.
 _CIRCUIT_SECONDS, _UNIT_SECONDS = 0.01, 1e-4
-_LOWERING_SECONDS, _GATE_SECONDS = 1e-5, 3e-6  # the same once it is compiled: for each unit, and for each gate
+# The same once it is compiled: for each unit, and for each gate. The objectives that spend qubits freely plan longer.
+_LOWERING_SECONDS = 1e-5
+_GATE_SECONDS: dict[Objective, float] = {"balanced": 3e-6, "qubits": 3e-6, "cx": 2e-5, "t": 2e-5, "depth": 2e-5}
 # The van der Corput sequence, 1/2, 1/4, 3/4, 1/8 ...: wherever it is cut off, it is evenly spread.
 _QUANTILES = [int(f"{number:06b}"[::-1], 2) / 64 for number in range(1, MOST_COMPILED + 1)]
 _LABEL = "compiling the run's circuits"
@@ -95,6 +97,7 @@ class _Priced(NamedTuple):
     fixed: Array  # the `Cost` of preparing and measuring
     call: Array  # that of each oracle call
     folded: bool  # the compiler decided the goal from the ranges of the sums, so that the oracle has no gates
+    objective: Objective
 
     @property
     def gates_per_call(self) -> float:
@@ -156,13 +159,14 @@ def _pricing(assemble: Assemble, is_one_of_many: bool) -> Callable[[Round], _Pri
     assemble = cache(assemble)
 
     @cache
-    def figures(problem: Problem, is_step: bool, schedule: Schedule) -> tuple[int, Array, Array, bool]:
+    def figures(problem: Problem, is_step: bool, schedule: Schedule) -> tuple[int, Array, Array, bool, Objective]:
         assembler = assemble(problem, is_step)
         circuit = assembler.search(schedule)
         whole, fixed = (
             np.array(astuple(circuit_cost(each)), float) for each in (circuit, assembler.search(Schedule(0)))
         )
-        return circuit.qubits, fixed, (whole - fixed) / max(schedule.calls, 1), not assembler.computation.results
+        call = (whole - fixed) / max(schedule.calls, 1)
+        return circuit.qubits, fixed, call, not assembler.computation.results, assembler.options.objective
 
     def price(each: Round) -> _Priced:
         # Plain iterations are all alike, so rounds of any length can share one.
@@ -202,7 +206,7 @@ def _price_some(
         priced.append(last := price(rounds[choices[abs(quantiles[choices] - quantile).argmin()]]))
         # The time goes on lowering the rows, and then on the gates that are left.
         lowering = _CIRCUIT_SECONDS + _LOWERING_SECONDS * last.round.size
-        spent[last.round.problem] = lowering + _GATE_SECONDS * last.gates_per_call
+        spent[last.round.problem] = lowering + _GATE_SECONDS[last.objective] * last.gates_per_call
         error = _relative_error([each.gates_per_call / each.round.size for each in priced], len(spent))
         is_rough = error > ACCEPTABLE_ERROR or all(each.folded for each in priced)
         if len(priced) >= FEWEST_COMPILED and sum(spent.values()) >= seconds * (patience if is_rough else 1):
