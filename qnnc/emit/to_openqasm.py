@@ -10,10 +10,12 @@ from collections.abc import Iterable
 from typing import Any
 
 from qnnc.extras import require
+from qnnc.synth.garbage import collector_paused
 
 _DECLARATIONS = ("OPENQASM ", "include ", "qubit[", "bit[")
 
 
+@collector_paused()  # The tree has several objects for each statement, and no cycles.
 def to_openqasm(pieces: Iterable[str]) -> Any:
     openqasm3 = require("openqasm3", "openqasm")
     program = openqasm3.ast.Program([], "3.0")

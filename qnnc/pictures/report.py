@@ -89,7 +89,7 @@ def report(
         result, curve = _train(task, **options)
         success, *circuit = step_sections(task, result.gates, optimize, max_qubits)
     else:
-        success, *circuit = search_sections(task, optimize, max_qubits)
+        success, *circuit = search_sections(task, optimize, max_qubits, progress)
         result, curve = _train(task, **options)
     network, rows = task.networks[result.network], task.problem.rows
     shape = network.describe_shape() if all(layer.is_dense for layer in network.layers) else "convolutional"

@@ -17,6 +17,7 @@ from qnnc.pictures.levels import LEVELS_TITLE
 from qnnc.pictures.page import Section
 from qnnc.problem.method import Grover
 from qnnc.problem.task import Task
+from qnnc.progress import Progress
 from qnnc.search.random_baseline import count_quickly
 from qnnc.search.run_gates import RunGates, assemble_round
 from qnnc.synth import objectives
@@ -27,14 +28,21 @@ _SUCCESS = "Success against iterations"
 _CIRCUIT = "The circuit"
 
 
-def search_sections(task: Task, optimize: Objective, max_qubits: int | None) -> list[Section]:
+def search_sections(task: Task, optimize: Objective, max_qubits: int | None, progress: Progress) -> list[Section]:
     """For a method that searches all the weights at once. The section on success comes first."""
     solutions = count_quickly(task.problem)
     sections = [_success(task, solutions)]
     if not task.problem.network.weight_qubits:
         return sections
     try:
-        costs = estimate(task, optimize=optimize, max_qubits=max_qubits, method=Grover(iterations=1), frontier=True)
+        costs = estimate(
+            task,
+            optimize=optimize,
+            max_qubits=max_qubits,
+            method=Grover(iterations=1),
+            frontier=True,
+            progress=progress,
+        )
     except QnncError as error:
         if (reason := error.diagnostics[0]).code != LIMIT:
             raise
