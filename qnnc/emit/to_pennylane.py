@@ -11,7 +11,6 @@ from qnnc.emit.unrolling import check_unrolled, unrolled
 from qnnc.errors import BAD_OPTION
 from qnnc.extras import require
 from qnnc.limits import Limit
-from qnnc.synth.garbage import collector_paused
 
 PENNYLANE_GATES = Limit(2_000_000, "gates in a PennyLane circuit, which holds an object for each")
 
@@ -38,7 +37,6 @@ def to_pennylane(circuit: Circuit, measure: bool = True) -> Callable[..., Any]:
         qml.Hadamard([target])
         qml.cond(qml.measure(target, reset=True), qml.CZ)([a, b])
 
-    @collector_paused()  # PennyLane keeps every operator, so a search for garbage finds none.
     def qnnc_circuit(wires: Iterable[Hashable] | None = None) -> Any:
         """Qubit i is `wires[i]`, or wire i if no wires are given."""
         labels = _labels(wires, circuit.qubits)
