@@ -12,6 +12,7 @@ from numba.extending import intrinsic
 from qnnc.simulate.arrays import Array
 from qnnc.simulate.bitsliced.netlist import DISCARD, FIRST_INPUT, TOFFOLI
 from qnnc.simulate.bitsliced.running import BLOCK_WORDS
+from qnnc.simulate.jit import compiled
 
 _INDEX = ir.IntType(32)
 _BLOCK = ir.VectorType(_INDEX, 2 * BLOCK_WORDS)
@@ -78,5 +79,4 @@ def _run(gates: Array, outputs: Array, wires: Array, planes: Array, constants: A
                     found[sweep, row, start + word] = wires[outputs[row], word]
 
 
-# The loop compiles quickly, so it is not cached on disk and needs no writable folder.
-run_blocks = numba.njit(nogil=True)(_run)
+run_blocks = compiled(_run, nogil=True)
