@@ -1,34 +1,45 @@
 """Time each objective beside another installation of qnnc, and compare the circuits.
 
-    python benchmarks/planning.py OTHER/bin/python [--programs NAME ...] [--jobs NAME ...]
+    python benchmarks/planning.py OTHER/bin/python [--programs NAME ...] [--jobs NAME ...] [--times N]
 
-Each figure is from a fresh process, with its start-up: CPU seconds, and peak memory.
+Each figure is from a fresh process, with its start-up: wall seconds and peak memory, the median of N runs. The command
+is `compile --emit oracle`, which writes the text, or `estimate --frontier`. The function is `qnnc.compile`, which does
+not write it, or `qnnc.estimate`.
 """
 
 import argparse
-import gc
 import json
-import resource
-import subprocess
 import sys
-import time
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
 
+import numpy as np
 import problems
 import timing
 
 import qnnc
 
-# Seed, rows, columns, levels and classes of the data; then the network.
+
+class Program(NamedTuple):
+    data: tuple  # seed, rows, columns, levels and classes
+    nodes: tuple  # in each layer
+    values: str  # of the weights
+    targets: str = "label"
+    inputs: str = "unit({})"
+
+
 PROGRAMS = {
-    "narrow": ((11, 1000, 3, 16), {"hidden": [2], "weights": "int[2]"}),
-    "wide": ((12, 400, 6, 16), {"hidden": [3], "weights": "int[3]"}),
-    "one_node": ((13, 600, 6, 8), {"hidden": [], "weights": "int[3]"}),
-    "binary_inputs": ((14, 500, 16, 2), {"hidden": [3], "weights": "sign", "threshold": "int[2]"}),
-    "three_layers": ((15, 600, 4, 6, 3), {"hidden": [3, 2], "weights": "int[2]", "targets": "binary"}),
-    # Nothing in the planner was tuned on the programs from here on.
-    "ternary": ((16, 450, 6, 4), {"hidden": [2], "weights": [-1, 0, 1]}),
-    "three_classes": ((17, 700, 5, 8, 3), {"hidden": [2], "weights": "int[3]"}),
-    "2000_rows": ((18, 2000, 4, 12), {"hidden": [3], "weights": "int[2]"}),
+    "narrow": Program((11, 1000, 3, 16), (2, 1), "weights = int[2]"),
+    "wide": Program((12, 400, 6, 16), (3, 1), "weights = int[3]"),
+    "one_node": Program((13, 600, 6, 8), (1,), "weights = int[3]"),
+    "binary_inputs": Program((14, 500, 16, 2), (3, 1), "weights = sign, threshold = int[2]"),
+    "three_layers": Program((15, 600, 4, 6, 3), (3, 2, 2), "weights = int[2]", "binary(label)"),
+    # The planner was not profiled or tuned on the programs from here on.
+    "ternary": Program((16, 450, 6, 4), (2, 1), "weights = levels(-1, 0, 1)"),
+    "three_classes": Program((17, 700, 5, 8, 3), (2, 3), "weights = int[3]", "onehot(label)"),
+    "rounded": Program((19, 400, 5, 100), (2, 1), "weights = int[3]", inputs="unit({}, bits = 5)"),
+    "5000_rows": Program((18, 5000, 4, 12), (3, 1), "weights = int[2]"),
 }
 # The objective, and the ancillas that `max_qubits` allows.
 JOBS = {
@@ -41,34 +52,53 @@ JOBS = {
     "depth_40": ("depth", 40),
     "frontier": ("cx", None),
 }
-
-
-def task_of(program):
-    data, network = PROGRAMS[program]
-    return qnnc.from_data(*problems.labelled(*data), goal="rows >= 80%", **network)
-
-
-def work(task, job):
-    """A function that gives the (qubits, cost) of each circuit, so that measuring them need not be timed."""
-    objective, ancillas = JOBS[job]
-    if job == "frontier":
-        estimate = qnnc.estimate(task, optimize=objective, method="grover(iterations = 1)", frontier=True)
-        return lambda: [point[:2] for point in estimate.frontier]
-    max_qubits = None if ancillas is None else (task.problem.network.space - 1).bit_length() + ancillas
+TEXT = """\
+dataset data {{ file "data.csv"; inputs {inputs}; targets {targets} }}
+network net {{ {layers} }}
+search solve {{ train net on data; goal rows >= 80%; method grover(iterations = 1) }}
+"""
+# Run by each installation. Its arguments are the job, the objective and the most qubits.
+FUNCTION = """
+import json, sys, qnnc
+job, objective, max_qubits = json.loads(sys.argv[1])
+task = qnnc.load("net.qnn")
+if job == "frontier":
+    points = [point[:2] for point in qnnc.estimate(task, optimize=objective, frontier=True).frontier]
+else:
     compiled = qnnc.compile(task, emit="oracle", optimize=objective, max_qubits=max_qubits)
-    return lambda: [(compiled.qubits, getattr(compiled.cost, "cx" if objective == "qubits" else objective))]
+    if sys.argv[2:]:
+        points = [(compiled.qubits, getattr(compiled.cost, "cx" if objective == "qubits" else objective))]
+if sys.argv[2:]:
+    print(json.dumps(points))
+"""
 
 
-def measure_here(program, job):
-    gc.set_threshold(100_000)  # as the command does
-    points = work(task_of(program), job)
-    seconds, megabytes = time.process_time(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    return {"seconds": seconds, "megabytes": megabytes, "points": points()}
+def write(program, folder):
+    inputs, labels = problems.labelled(*program.data)
+    names = ", ".join(f"x{column}" for column in range(inputs.shape[1]))
+    header = f"{names}, label".replace(" ", "")
+    np.savetxt(folder / "data.csv", np.column_stack([inputs, labels]), "%d", ",", header=header, comments="")
+    layers = "; ".join(f"layer l{depth} = dense({size}, {program.values})" for depth, size in enumerate(program.nodes))
+    text = TEXT.format(inputs=program.inputs.format(names), targets=program.targets, layers=layers)
+    (folder / "net.qnn").write_text(text)
 
 
-def measure(python, program, job):
-    line = [python, __file__, "--child", "--programs", program, "--jobs", job]
-    return json.loads(subprocess.run(line, stdout=subprocess.PIPE, check=True).stdout)
+def lines(job, folder):
+    """The arguments of Python for the command, and for the function."""
+    objective, ancillas = JOBS[job]
+    command = ["estimate", "--frontier"] if job == "frontier" else ["compile", "--emit", "oracle", "-o", "net.qasm"]
+    max_qubits = None
+    if ancillas is not None:
+        max_qubits = qnnc.load(folder / "net.qnn").problem.network.weight_qubits + ancillas
+        command += ["--max-qubits", max_qubits]
+    function = ["-c", FUNCTION, json.dumps([job, objective, max_qubits])]
+    return ["-m", "qnnc", *command, "--optimize", objective, "net.qnn"], function
+
+
+def median(interpreter, words, folder, times):
+    runs = sorted(timing.python(*words, folder=folder, interpreter=interpreter) for _ in range(times))
+    assert all(run.status == 0 for run in runs), words
+    return runs[times // 2]
 
 
 def cost_ratio(theirs, ours, job):
@@ -81,23 +111,27 @@ def cost_ratio(theirs, ours, job):
     )
 
 
-def table_row(program, job, theirs, ours):
-    return (
-        program,
-        job,
-        f"{theirs['seconds']:.1f} → {ours['seconds']:.1f}",
-        f"{theirs['seconds'] / ours['seconds']:.1f}x",
-        f"{theirs['megabytes']:.0f} → {ours['megabytes']:.0f}",
-        f"{theirs['points'][0][0]} → {ours['points'][0][0]}",
-        f"{cost_ratio(theirs['points'], ours['points'], job):.4f}",
-    )
+def cells(interpreters, job, folder, times):
+    command, function = lines(job, folder)
+    # These untimed runs also cache the bytecode.
+    theirs, ours = (json.loads(median(each, [*function, "costs"], folder, 1).output) for each in interpreters)
+    yield f"{theirs[0][0]} → {ours[0][0]}"
+    yield f"{cost_ratio(theirs, ours, job):.4f}"
+    for words in (command, function):
+        theirs, ours = (median(each, words, folder, times) for each in interpreters)
+        yield f"{theirs.wall:.1f} → {ours.wall:.2f} ({theirs.wall / ours.wall:.1f}x)"
+        yield f"{theirs.megabytes:.0f} → {ours.megabytes:.0f} ({ours.megabytes / theirs.megabytes:.0%})"
 
 
-def table(other, programs, jobs):
-    yield "Program", "Job", "CPU seconds", "Faster", "MB", "Qubits", "Cost ratio"
-    for program in programs:
-        for job in jobs:
-            yield table_row(program, job, measure(other, program, job), measure(sys.executable, program, job))
+def table(other, programs, jobs, times):
+    yield "Program", "Job", "Qubits", "Cost ratio", "Command, s", "Command, MB", "Function, s", "Function, MB"
+    for interpreter in (other, sys.executable):
+        timing.python("-m", "qnnc", "estimate", problems.program("xor"), interpreter=interpreter)
+    for name in programs:
+        with tempfile.TemporaryDirectory() as folder:
+            write(PROGRAMS[name], Path(folder))
+            for job in jobs:
+                yield name, job, *cells((other, sys.executable), job, Path(folder), times)
 
 
 def main():
@@ -105,12 +139,9 @@ def main():
     parser.add_argument("other", nargs="?", default=sys.executable, help="the Python of the other installation")
     parser.add_argument("--programs", nargs="+", choices=PROGRAMS, default=list(PROGRAMS))
     parser.add_argument("--jobs", nargs="+", choices=JOBS, default=list(JOBS))
-    parser.add_argument("--child", action="store_true", help=argparse.SUPPRESS)
+    parser.add_argument("--times", type=int, default=1)
     options = parser.parse_args()
-    if options.child:
-        print(json.dumps(measure_here(options.programs[0], options.jobs[0])))
-    else:
-        timing.print_table(table(options.other, options.programs, options.jobs))
+    timing.print_table(table(options.other, options.programs, options.jobs, options.times))
 
 
 if __name__ == "__main__":

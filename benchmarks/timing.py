@@ -37,10 +37,10 @@ print((wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, status), f
 """
 
 
-def python(*words, cap=None, folder=None):
+def python(*words, cap=None, folder=None, interpreter=sys.executable):
     """One Python process. It keeps its bytecode, as pip does, so the first to import a module is a warm-up."""
     environment = {"PYTHONPYCACHEPREFIX": _bytecode().name, **os.environ, "PYTHONDONTWRITEBYTECODE": ""}
-    line = [sys.executable, "-c", _LAUNCHER, str(cap or 0), sys.executable, *map(str, words)]
+    line = [sys.executable, "-c", _LAUNCHER, str(cap or 0), interpreter, *map(str, words)]
     done = subprocess.run(line, capture_output=True, text=True, env=environment, cwd=folder, check=True)
     return Timing(*ast.literal_eval(done.stderr), done.stdout)
 
