@@ -17,7 +17,7 @@ import numpy as np
 from qnnc.backends.errors import BAD_RESULTS
 from qnnc.circuit.circuit import Circuit
 from qnnc.diagnostics import QnncError, counted, did_you_mean, printable, quoted
-from qnnc.emit.writer import RESULT
+from qnnc.emit.spelling import RESULT
 from qnnc.errors import BAD_OPTION
 from qnnc.limits import Limit
 

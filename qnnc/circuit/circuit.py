@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 from operator import itemgetter
 from typing import Literal, TypeAlias
 
+from qnnc.circuit.compact import short_form
 from qnnc.circuit.cost import Counts, counts_of
 from qnnc.circuit.gates import Gate
 
@@ -28,7 +29,7 @@ class Run:
     """A straight line of gates with one origin: a stage, such as a layer's name, and perhaps a node of it."""
 
     stage: str
-    gates: list[Gate]
+    gates: Sequence[Gate]  # a list or, in a large oracle, `CompactGates`
     node: int | None = None
     toffolis: int = 0  # how many ANDs the gates stood for before they were lowered
 
@@ -42,7 +43,7 @@ class Run:
 
     @cached_property
     def touched(self) -> frozenset[int]:
-        return frozenset(chain.from_iterable(map(itemgetter(1), self.gates)))
+        return frozenset(chain.from_iterable(map(itemgetter(1), short_form(self.gates))))
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,6 +134,6 @@ def with_replacements(line: Sequence[Run], replacements: Mapping[int, Sequence[G
             gates += run.gates[copied_to : position - start]
             gates += replacements[position]
             copied_to = position - start + 1
-        rewritten.append(replace(run, gates=gates + run.gates[copied_to:]) if copied_to else run)
+        rewritten.append(Run(run.stage, [*gates, *run.gates[copied_to:]], run.node, run.toffolis) if copied_to else run)
         start = stop
     return rewritten

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import itemgetter
 from typing import NamedTuple
 
-from qnnc.circuit.gates import ROTATIONS, Gate
+from qnnc.circuit.compact import and_gates, short_form
+from qnnc.circuit.gates import ROTATIONS, Gate, count_names
 
 # A ccx is one statement, and counts as what it takes once it is lowered with no ancilla.
 CCX_CX, CCX_T, CCX_T_DEPTH = 6, 7, 3
@@ -42,12 +42,16 @@ class Cost:
 
 def counts_of(gates: Sequence[Gate]) -> Counts:
     """The counts alone, which take a fifth of the time of `cost_of`."""
-    seen = Counter(map(itemgetter(0), gates))
+    seen = count_names(short_form(gates))
+    if ands := seen.pop("and", 0):
+        for name, _, _ in and_gates(0, 1, 2):
+            seen[name] += ands
     erasures, toffolis = seen["erase"], seen["ccx"]
     two_qubit = seen["cx"] + seen["cz"] + erasures + CCX_CX * toffolis
     t = seen["t"] + seen["tdg"] + CCX_T * toffolis
     # An erasure is written as four statements.
-    return Counts(len(gates) + 3 * erasures, two_qubit, t, sum(seen[name] for name in ROTATIONS), erasures, toffolis)
+    statements = seen.total() + 3 * erasures
+    return Counts(statements, two_qubit, t, sum(seen[name] for name in ROTATIONS), erasures, toffolis)
 
 
 def cost_of(gates: Sequence[Gate]) -> Cost:

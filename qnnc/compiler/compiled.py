@@ -18,11 +18,12 @@ from qnnc.compiler.iterations import SearchPlan
 from qnnc.compiler.report_file import REPORT_VERSION, task_to_json, weights_to_json
 from qnnc.diagnostics import counted
 from qnnc.emit.formats import FormatName, format_named
+from qnnc.emit.spelling import RESULT
 from qnnc.emit.to_openqasm import to_openqasm
 from qnnc.emit.to_pennylane import to_pennylane
 from qnnc.emit.to_qir import to_qir
 from qnnc.emit.to_qiskit import to_qiskit
-from qnnc.emit.writer import RESULT, write
+from qnnc.emit.writer import write
 from qnnc.ir.graph import Graph
 from qnnc.ir.layout import Layout
 from qnnc.problem.task import Task

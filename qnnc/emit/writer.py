@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, repeat
 
 from qnnc.circuit.circuit import Block, Circuit, Part, Repeat, Run
-from qnnc.circuit.gates import ROTATIONS, Gate
 from qnnc.emit.formats import FORMATS, Format
+from qnnc.emit.spelling import ERASED, RESULT, Speller
 from qnnc.errors import LIMIT
 from qnnc.limits import Limit
 
@@ -16,8 +16,6 @@ STATEMENTS = Limit(20_000_000, "statements in a circuit's text, or gates in a Qi
 MOST_CALLS = 64
 # A repeat that measures cannot be a definition. Past this many statements it is a loop, where the format has them.
 LOOP_FROM = 1_000_000
-# The classical registers. pytket orders registers by name, and the result must stay first.
-RESULT, ERASED = "c_result", "c_scratch"
 _MOST_GATES_HELD = 100_000  # the text of a longer block is made anew for each pass
 _INDENT = "  "
 
@@ -56,56 +54,6 @@ def comment(text: str) -> str:
     return f"// {plain.replace('/*', '/ *').replace('*/', '* /')}".rstrip("\\ ") + "\n"
 
 
-class _Lines(dict[Gate, str]):
-    """A cache of the text of each gate, since a circuit repeats few distinct gates many times."""
-
-    def __init__(self, form: Format, names: list[str], indent: str) -> None:
-        self.form, self.names, self.indent = form, names, indent
-
-    def __missing__(self, gate: Gate) -> str:
-        name, qubits, angle = gate
-        names, word = self.names, self.form.spelling.get(name, name)
-        if name == "cz":
-            line = self._joined(self._cz(names[qubits[0]], names[qubits[1]]))
-        elif len(qubits) == 2:
-            line = f"{self.indent}{word} {names[qubits[0]]}, {names[qubits[1]]};\n"
-        elif name == "ccx":
-            line = f"{self.indent}{word} {', '.join(names[qubit] for qubit in qubits)};\n"
-        elif name == "erase":
-            line = self._erasure(*(names[qubit] for qubit in qubits))
-        elif name in ROTATIONS:
-            line = f"{self.indent}{word}({_number(angle)}) {names[qubits[0]]};\n"
-        else:
-            line = f"{self.indent}{word} {names[qubits[0]]};\n"
-        self[gate] = line
-        return line
-
-    def _erasure(self, a: str, b: str, target: str) -> str:
-        register = RESULT if self.form.one_register else ERASED
-        bit = f"{register}[0]"
-        statements = (
-            f"h {target};",
-            self.form.measure.format(bit=bit, qubit=target),
-            *self._cz(a, b, condition=self.form.if_set.format(name=register, bit=bit) + " "),
-            f"reset {target};",
-        )
-        return self._joined(statements)
-
-    def _cz(self, a: str, b: str, condition: str = "") -> list[str]:
-        if self.form.has_cz:
-            return [f"{condition}cz {a}, {b};"]
-        return [f"h {b};", f"{condition}{self.form.spelling.get('cx', 'cx')} {a}, {b};", f"h {b};"]
-
-    def _joined(self, statements: Iterable[str]) -> str:
-        return "".join(f"{self.indent}{statement}\n" for statement in statements)
-
-
-def _number(angle: float) -> str:
-    """The shortest digits that give the same float. OpenQASM 2 wants a point before an exponent."""
-    text = repr(float(angle))
-    return text if "." in text else text.replace("e", ".0e")
-
-
 class _Writer:
     """Writes one circuit. `outside` spells the gates of the main body, and `inside` those of a definition."""
 
@@ -115,8 +63,8 @@ class _Writer:
         places = [(each.name, index) for each in circuit.registers for index in range(len(each.qubits))]
         if form.one_register:
             places = [("all", qubit) for qubit in range(circuit.qubits)]
-        self.outside = _Lines(form, [f"q_{name}[{index}]" for name, index in places], "")
-        self.inside = _Lines(form, [f"a_{name}_{index}" for name, index in places], _INDENT)
+        self.outside = Speller(form, [f"q_{name}[{index}]" for name, index in places], "")
+        self.inside = Speller(form, [f"a_{name}_{index}" for name, index in places], _INDENT)
         self.defined: set[str] = set()
 
     def size(self, part: Part, defined: set[str]) -> int:
@@ -193,42 +141,42 @@ class _Writer:
         for index, qubit in enumerate(self.circuit.measured):
             yield self.form.measure.format(bit=f"{RESULT}[{index}]", qubit=self.outside.names[qubit]) + "\n"
 
-    def _in_order(self, parts: Iterable[Part], lines: _Lines) -> Iterator[str]:
+    def _in_order(self, parts: Iterable[Part], speller: Speller) -> Iterator[str]:
         """The parts' statements, with a comment wherever a run's title differs from the last."""
         title = None
         for part in parts:
             if isinstance(part, Run) and part.gates and title != part.title:
                 title = part.title
-                yield lines.indent + comment(title)
-            yield from self._statements(part, lines)
+                yield speller.indent + comment(title)
+            yield from self._statements(part, speller)
 
-    def _statements(self, part: Part, lines: _Lines) -> Iterator[str]:
+    def _statements(self, part: Part, speller: Speller) -> Iterator[str]:
         if isinstance(part, Run):
-            yield "".join(map(lines.__getitem__, part.gates))
+            yield speller.text(part.gates)
         elif isinstance(part, Block):
             if self._is_gate(part):
-                yield self._call(part, lines)
+                yield self._call(part, speller)
             else:
-                yield from self._in_order(part.parts, lines)
+                yield from self._in_order(part.parts, speller)
         elif self._is_doubled(part):
             powers = (1 << power for power in reversed(range(part.times.bit_length())))
-            yield from (self._call(part.block, lines, power) for power in powers if part.times & power)
+            yield from (self._call(part.block, speller, power) for power in powers if part.times & power)
         elif self._is_loop(part):
             # A loop inside another needs a counter of its own, since not every reader allows shadowing.
-            depth = len(lines.indent) // len(_INDENT)
-            yield f"{lines.indent}for int qn_pass{depth or ''} in [1:{part.times}] {{\n"
-            yield from self._statements(part.block, _Lines(self.form, lines.names, lines.indent + _INDENT))
-            yield f"{lines.indent}}}\n"
+            depth = len(speller.indent) // len(_INDENT)
+            yield f"{speller.indent}for int qn_pass{depth or ''} in [1:{part.times}] {{\n"
+            yield from self._statements(part.block, Speller(self.form, speller.names, speller.indent + _INDENT))
+            yield f"{speller.indent}}}\n"
         elif part.variant or part.block.counts.gates > _MOST_GATES_HELD:
             for block in part.passes():
-                yield from self._statements(block, lines)
+                yield from self._statements(block, speller)
         else:
-            yield from repeat("".join(self._statements(part.block, lines)), part.times)
+            yield from repeat("".join(self._statements(part.block, speller)), part.times)
 
-    def _call(self, block: Block, lines: _Lines, times: int = 1) -> str:
-        return f"{lines.indent}{_signature(block, lines, times)};\n"
+    def _call(self, block: Block, speller: Speller, times: int = 1) -> str:
+        return f"{speller.indent}{_signature(block, speller, times)};\n"
 
 
-def _signature(block: Block, lines: _Lines, times: int) -> str:
+def _signature(block: Block, speller: Speller, times: int) -> str:
     name = block.name if times == 1 else f"{block.name}_x{times}"
-    return f"qn_{name} {', '.join(lines.names[qubit] for qubit in sorted(block.touched))}"
+    return f"qn_{name} {', '.join(speller.names[qubit] for qubit in sorted(block.touched))}"

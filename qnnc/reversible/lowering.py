@@ -13,9 +13,10 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
+from qnnc.circuit.compact import expanded
 from qnnc.circuit.controls import cx, on, phase
 from qnnc.circuit.gates import Gate, inverse
-from qnnc.reversible.exact_ands import exact_and, expand_ands
+from qnnc.reversible.exact_ands import exact_and
 from qnnc.reversible.instructions import Add, And, Instruction, Promise, Term, TopBit, Xor
 from qnnc.reversible.phase_polynomials import (
     Parity,
@@ -193,7 +194,7 @@ class Lowerer:
         return [sum(costs[operand] for operand in network.moves + network.outside) for network in networks]
 
     def gates(self, instruction: Instruction) -> list[Gate]:
-        return expand_ands(self.compact_gates(instruction))
+        return expanded(self.compact_gates(instruction))
 
     def compact_gates(self, instruction: Instruction) -> list[Gate]:
         """The gates, with each exact AND still a single gate."""
@@ -225,7 +226,7 @@ class Lowerer:
     def mirror_image(self, instruction: Instruction, gates: list[Gate]) -> list[Gate]:
         """The gates that undo the instruction, given the `gates` that do it."""
         if self._clifford_t and isinstance(instruction, And) and instruction.fresh:
-            return expand_ands(inverse(exact_and(instruction)))
+            return expanded(inverse(exact_and(instruction)))
         return inverse(gates)
 
     def _function(

@@ -10,7 +10,8 @@ from qnnc.circuit.schedule import Schedule
 from qnnc.compiler.compiling import check_options
 from qnnc.diagnostics import QnncError, counted
 from qnnc.emit.formats import format_named
-from qnnc.emit.writer import RESULT, write
+from qnnc.emit.spelling import RESULT
+from qnnc.emit.writer import write
 from qnnc.errors import CANNOT_WRITE
 from qnnc.files import PathLike, write_file
 from qnnc.limits import Limit

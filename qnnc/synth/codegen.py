@@ -2,41 +2,46 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 
 from qnnc.circuit.circuit import Run
+from qnnc.circuit.compact import CompactGates, expanded
 from qnnc.circuit.gates import Gate, inverse
 from qnnc.circuit.passes import run_gate_passes
-from qnnc.circuit.passes.outlining import Outliner
+from qnnc.circuit.passes.outlining import outline
 from qnnc.progress import Progress, reporting, silent
 from qnnc.reversible.builder import InstructionBuilder
-from qnnc.reversible.exact_ands import expand_ands
 from qnnc.reversible.instructions import And, Instruction, Promise
 from qnnc.reversible.lowering import Lowerer
 from qnnc.synth.blocks import Plan
 from qnnc.synth.computation import Computation
 
-_CACHED_INSTRUCTIONS = 1 << 14  # bounds the memory: in a wide circuit hardly any instruction comes twice
-# Outlining misses a few merges of phase gates, so it is kept for the oracles whose passes would take noticeable time.
-_LEAST_CX_FOR_OUTLINING = 500_000
+_CACHED_INSTRUCTIONS = 1 << 12  # bounds the memory: in a wide circuit hardly any instruction comes twice
+# From these costs up, an oracle keeps its gates in short form. That makes them slower to read, and outlining misses a
+# few merges of phase gates, so it is kept for the oracles whose time and memory would be noticed.
+_LARGE_CX, _LARGE_T = 500_000, 20_000
 
 
 def generate_code(plan: Plan, progress: Progress = silent) -> Computation:
     """The plan's instructions, and both halves as gates that have been through the passes."""
-    computation, outliner = generate_instructions(plan, progress), Outliner()
-    outlines = not computation.clifford_t and plan.cost >= _LEAST_CX_FOR_OUTLINING
-    lowerer = Lowerer(computation.qubits, computation.clifford_t, outliner.outline if outlines else None)
+    computation = generate_instructions(plan, progress)
+    is_large = plan.cost >= (_LARGE_T if computation.clifford_t else _LARGE_CX)
+    outlines = is_large and not computation.clifford_t
+    lowerer = Lowerer(computation.qubits, computation.clifford_t, outline if outlines else None)
     lowered, undoing_toffolis = _lower(computation, lowerer, progress)
     optimized = run_gate_passes(lowered, computation.clifford_t, progress)
     del lowered  # the gates of a large oracle are most of its memory
 
-    def finished(gates: list[Gate]) -> list[Gate]:
-        return expand_ands(gates) if computation.clifford_t else outliner.inline(gates)
+    def finished(short: list[Gate]) -> Sequence[Gate]:
+        if is_large:
+            return CompactGates(short)
+        return expanded(short) if computation.clifford_t else short
 
     compute, uncompute = [], []
     for run, toffolis in zip(optimized, undoing_toffolis, strict=True):
-        compute.append(Run(run.stage, finished(run.gates), run.node, run.toffolis))
+        compute.append(Run(run.stage, finished(list(run.gates)), run.node, run.toffolis))
         uncompute.append(Run(run.stage, finished(inverse(run.gates)), run.node, toffolis))
     return replace(computation, compute=compute, uncompute=uncompute[::-1])
 

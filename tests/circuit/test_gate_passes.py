@@ -11,8 +11,10 @@ from dense import evolve
 import qnnc
 from qnnc.circuit import passes
 from qnnc.circuit.circuit import Run, runs
+from qnnc.circuit.compact import CompactGates
+from qnnc.circuit.cost import counts_of
 from qnnc.circuit.gates import inverse
-from qnnc.circuit.passes.outlining import Outliner
+from qnnc.circuit.passes.outlining import outline
 from qnnc.compiler.compiled import EMITS
 
 QUBITS = 3
@@ -45,15 +47,16 @@ def test_each_pass_alone_and_all_together_keep_the_matrix(rewrite):
 
 def test_outlining_keeps_the_matrix_through_nested_and_inverted_calls():
     for seed in range(5):
-        rng, outliner = random.Random(seed), Outliner()
+        rng = random.Random(seed)
         flat, outlined = [], []
         for _ in range(3):
             between = [random_gate(rng) for _ in range(200)]
             flat = [*flat, *between, *inverse(flat)]
-            outlined = outliner.outline([*outlined, *between, *inverse(outlined)])
+            outlined = outline([*outlined, *between, *inverse(outlined)])
         assert len(outlined) < 50
         (run,) = passes.run_gate_passes([Run("layer", outlined * 2)])
-        line = [Run("layer", outliner.inline(run.gates))]
+        line = [Run("layer", CompactGates(run.gates))]
+        assert line[0].counts == counts_of(list(line[0].gates))
         assert np.allclose(matrix(line), matrix([Run("layer", flat * 2)])), seed
 
 
