@@ -1,14 +1,19 @@
-"""A threshold as weighted bits against a bound: the form in which it is folded, compared and built."""
+"""A threshold as weighted bits against a bound: the form in which it is folded, compared and built.
+
+This code runs for every bit of every threshold, so it works on packed literals directly (see `literals.py`).
+"""
 
 from __future__ import annotations
 
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import count
 from typing import NamedTuple
 
 from qnnc.ir.graph import Threshold
-from qnnc.ir.literals import TRUE, Lit, is_constant, is_negated, negate
+from qnnc.ir.literals import FALSE, TRUE, Lit, negate, signal_of
 
 
 class Bit(NamedTuple):
@@ -17,6 +22,10 @@ class Bit(NamedTuple):
     literal: Lit
     control: Lit = TRUE
     negated: int = 0
+
+
+# Every row's thresholds have the same few bits. Sharing them is quicker than making them, and saves memory.
+_bit = lru_cache(1 << 12)(Bit)
 
 
 class Inequality(NamedTuple):
@@ -57,21 +66,25 @@ class Inequality(NamedTuple):
 
     def complement(self) -> Inequality:
         """The inequality that holds just where this one fails."""
-        total, bits = sum(self.weights), tuple(Bit(bit.literal, bit.control, 1 - bit.negated) for bit in self.bits)
+        total, bits = (
+            sum(self.weights),
+            tuple([_bit(literal, control, 1 - negated) for literal, control, negated in self.bits]),
+        )
         return Inequality(self.weights, bits, total - self.bound + 1, total - self.high, total - self.low, self.signed)
 
     @property
     def signals(self) -> tuple[int, ...]:
-        # This and `on` run for every bit of every threshold, so they spell the helpers of `literals` out.
-        return tuple(dict.fromkeys(each >> 1 for bit in self.bits for each in (bit.literal, bit.control) if each >= 0))
+        return tuple(dict.fromkeys([each >> 1 for bit in self.bits for each in bit[:2] if each >= 0]))
 
     def on(self, signals: Sequence[int]) -> Inequality:
         """The same shape, with each signal replaced by its index in `signals`."""
-        local = {2 * signal + flip: 2 * index + flip for index, signal in enumerate(signals) for flip in (0, 1)}
-        local[TRUE] = TRUE
-        return self._replace(
-            bits=tuple(Bit(local[literal], local[control], negated) for literal, control, negated in self.bits)
-        )
+        local = dict(zip(signals, count(0, 2), strict=False))
+        local[signal_of(TRUE)] = FALSE
+        bits = [
+            _bit(local[literal >> 1] | literal & 1, local[control >> 1] | control & 1, negated)
+            for literal, control, negated in self.bits
+        ]
+        return Inequality(self.weights, tuple(bits), *self[2:])
 
 
 def from_terms(
@@ -81,23 +94,29 @@ def from_terms(
 
     `span` is the least and the greatest value of the left side, where those are known to be closer than the terms show.
     """
-    merged: dict[tuple[int, int], int] = defaultdict(int)
+    merged: dict[tuple[int, int], int] = {}
     for coefficient, literal, control in terms:
-        if is_constant(literal):
+        if literal < 0:
             if literal == TRUE:
                 constant += coefficient
-        elif is_negated(literal) and (control == TRUE or signed):
+            continue
+        if literal & 1 and (control == TRUE or signed):
             constant += coefficient
-            merged[negate(literal), control] -= coefficient
-        else:
-            merged[literal, control] += coefficient
-    weights = tuple(abs(coefficient) for coefficient in merged.values() if coefficient)
-    bits = tuple(Bit(*key, int(coefficient < 0)) for key, coefficient in merged.items() if coefficient)
-    bound = -constant - sum(coefficient for coefficient in merged.values() if coefficient < 0)
+            coefficient, literal = -coefficient, literal ^ 1
+        merged[literal, control] = merged.get((literal, control), 0) + coefficient
+    weights, bits, bound = [], [], -constant
+    for (literal, control), coefficient in merged.items():
+        if coefficient > 0:
+            weights.append(coefficient)
+            bits.append(_bit(literal, control, 0))
+        elif coefficient < 0:
+            weights.append(-coefficient)
+            bits.append(_bit(literal, control, 1))
+            bound -= coefficient
     low, high = 0, sum(weights)
     if span:
         low, high = max(low, span[0] + bound), min(high, span[1] + bound)
-    return _divided(Inequality(weights, bits, bound, low, high, signed))
+    return _divided(Inequality(tuple(weights), tuple(bits), bound, low, high, signed))
 
 
 def _divided(form: Inequality) -> Inequality:

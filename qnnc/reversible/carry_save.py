@@ -11,7 +11,7 @@ from functools import lru_cache
 
 from qnnc.ir.literals import FALSE, TRUE
 from qnnc.reversible.builder import InstructionBuilder
-from qnnc.reversible.instructions import Promise, Xor
+from qnnc.reversible.instructions import And, Promise, Xor
 from qnnc.reversible.products import Products
 
 
@@ -29,7 +29,8 @@ def signed_digits(number: int) -> tuple[tuple[int, int], ...]:
 class CarrySaveCompressor:
     """Computes constant + sum(coefficient * literal), modulo 2**width.
 
-    Nothing later reads the qubits in `last_use`, so the adders may overwrite them.
+    Nothing later reads the qubits in `last_use`, so the adders may overwrite them. With `products`, a term may be
+    one of its promises.
     """
 
     def __init__(
@@ -41,7 +42,7 @@ class CarrySaveCompressor:
         last_use: Iterable[int] = (),
         products: Products | None = None,
     ) -> None:
-        self._builder, self._products = builder, products or Products(builder)
+        self._builder, self._products = builder, products
         self._columns: list[list[int]] = [[] for _ in range(width + 1)]
         for coefficient, literal in terms:
             if literal < 0:
@@ -51,16 +52,16 @@ class CarrySaveCompressor:
                 if place < width:
                     self._columns[place].append(literal ^ (sign < 0))
                     constant -= (sign < 0) << place
-        uses = Counter(literal >> 1 for column in self._columns for literal in column)
-        self._last_use = {qubit for qubit in last_use if uses[qubit] == 1}
+        self._last_use = set(last_use)
+        if self._last_use:
+            uses = Counter([literal >> 1 for column in self._columns for literal in column])
+            self._last_use = {qubit for qubit in self._last_use if uses[qubit] == 1}
         self._constant, self._width = constant, width
 
     def bits(self) -> list[int]:
         """The sum's literals, lowest first."""
-        return [
-            *(self._reduce(place, True) for place in range(self._width - 1)),
-            self._parity(self._column(self._width - 1)),
-        ]
+        lower = [self._reduce(place, True) for place in range(self._width - 1)]
+        return [*lower, self._parity(self._column(self._width - 1))]
 
     def top_bit(self, out: int) -> int:
         """Write the sum's highest bit to the clean ancilla `out`, without reading it. Returns its literal."""
@@ -68,8 +69,9 @@ class CarrySaveCompressor:
             self._reduce(place, False, out if place == self._width - 2 else None)
         for literal in self._columns[self._width - 1]:
             if literal >> 1 != out:
-                self._builder.xor(out, self._products.fetch(literal) & ~1)
-                self._products.release()
+                self._builder.xor(out, (self._products.fetch(literal) if self._products else literal) & ~1)
+                if self._products:
+                    self._products.release()
         return 2 * out ^ sum(self._columns[self._width - 1], self._constant >> self._width - 1) & 1
 
     def _column(self, place: int) -> list[int]:
@@ -81,41 +83,46 @@ class CarrySaveCompressor:
         If that bit is not `wanted`, the last adder computes only its carry. With `out`, the carries are XORed into
         that qubit where possible.
         """
+        builder, overwritable, products = self._builder, self._last_use, self._products
         carries, column, one = self._columns[place + 1], self._distinct(place), self._constant >> place & 1
         if one and len(column) % 2:
             # x + 1 = 2x + !x, which needs no gate. x is then in two columns, so no adder may overwrite it.
-            column.sort(key=lambda literal: literal >> 1 in self._last_use)
-            self._last_use.discard(column[0] >> 1)
+            column.sort(key=lambda literal: literal >> 1 in overwritable)
+            overwritable.discard(column[0] >> 1)
             carries.append(column[0])
             column[0], one = column[0] ^ 1, 0
+        if len(column) < 2:
+            return column[0] if column else FALSE ^ one
         # Every other column runs backwards, so that it starts with the controls whose products were computed last.
-        kept = deque(literal for literal in column[:: -1 if place % 2 else 1] if literal >> 1 not in self._last_use)
-        last_use = deque(literal for literal in column if literal >> 1 in self._last_use)
+        kept = deque([literal for literal in column[:: -1 if place % 2 else 1] if literal >> 1 not in overwritable])
+        last_use = deque([literal for literal in column if literal >> 1 in overwritable])
         fresh = Promise.ZERO_BEFORE
         while (size := len(kept) + len(last_use)) > 1:
-            if not last_use and (promised := [each for each in kept if self._products.is_promise(each)]):
+            if products and not last_use and (promised := list(filter(products.is_promise, kept))):
                 kept.remove(promised[-1])
-                last_use.append(self._products.fetch(promised[-1], for_good=True))
-                self._last_use.add(last_use[0] >> 1)
-            changed = (last_use or kept).popleft()
-            a = self._products.fetch((kept or last_use).popleft())
-            b = self._products.fetch((kept or last_use).popleft()) if size % 2 else FALSE ^ one
-            summed, all_overwritable = wanted or size > 3, {changed >> 1, a >> 1, b >> 1} <= self._last_use
+                last_use.append(products.fetch(promised[-1], for_good=True))
+                overwritable.add(last_use[0] >> 1)
+            changed, a = (last_use or kept).popleft(), (kept or last_use).popleft()
+            b = (kept or last_use).popleft() if size % 2 else FALSE ^ one
+            if products:
+                a, b = products.fetch(a), products.fetch(b)
+            summed = wanted or size > 3
             # Under Clifford+T only the first AND on a qubit can be erased by measurement.
-            if out is not None and (fresh or not self._builder.clifford_t):
+            if out is not None and (fresh or not builder.clifford_t):
                 last_use.append(self._adder(a, b, changed, out, fresh, summed))
                 carries.append(2 * out)
                 fresh = Promise.NONE
-            elif all_overwritable and not summed and not self._builder.clifford_t:
-                self._builder.product(a >> 1, [self._parity([b, a])], [self._parity([changed, a])], fresh=Promise.NONE)
+            elif not summed and not builder.clifford_t and {changed >> 1, a >> 1, b >> 1} <= overwritable:
+                builder.product(a >> 1, [self._xor(b, a)], [self._xor(changed, a)], fresh=Promise.NONE)
                 carries.append(a)
             else:
-                self._last_use.add(carry := self._builder.allocate())
+                overwritable.add(carry := builder.allocate())
                 last_use.append(self._adder(a, b, changed, carry, Promise.ZERO_BEFORE, summed))
                 carries.append(2 * carry)
-            self._products.release()
+            if products:
+                products.release()
             one &= size % 2
-        return (kept or last_use or [FALSE ^ one])[0]
+        return (kept or last_use or [FALSE])[0]
 
     def _distinct(self, place: int) -> list[int]:
         """The column without repeated qubits: x + x moves to the next column, and x + !x is the constant 1."""
@@ -131,16 +138,20 @@ class CarrySaveCompressor:
 
     def _adder(self, a: int, b: int, c: int, carry: int, fresh: Promise, summed: bool) -> int:
         """carry ^= majority(a, b, c), where b may be a constant. Returns a ^ b ^ c where that is `summed`."""
-        builder = self._builder
         if b < 0:
-            builder.product(carry, [a ^ b & 1], [c ^ b & 1], [b], fresh)
-            return self._parity([a, b, c]) if summed else FALSE
-        if not summed and c >> 1 not in self._last_use:
-            builder.product(carry, [a, c], [a, b], [a], fresh)
-            return FALSE
-        differs = self._parity([c, a])
-        builder.product(carry, [differs], [a, b], [a], fresh)
-        return self._parity([differs, b]) if summed else FALSE
+            self._builder.product(carry, [a ^ b & 1], [c ^ b & 1], [b], fresh)
+            return self._xor(a, c) ^ b & 1 if summed else FALSE
+        # majority(a, b, c) is a ^ ((a ^ c) & (a ^ b)). The three qubits differ, so there is nothing to simplify.
+        left = (self._xor(c, a),) if summed or c >> 1 in self._last_use else (a ^ c & 1, c & ~1)
+        self._builder.add(And(carry, left, (a ^ b & 1, b & ~1), fresh, (a,)))
+        return self._xor(left[0], b) if summed else FALSE
+
+    def _xor(self, first: int, second: int) -> int:
+        """`_parity` of two qubits. Nearly always the first may be overwritten."""
+        if first >> 1 not in self._last_use:
+            return self._parity([first, second])
+        self._builder.add(Xor(first >> 1, second & ~1))
+        return first ^ second & 1
 
     def _parity(self, literals: Sequence[int]) -> int:
         """The XOR of the literals, computed in place if one of their qubits may be overwritten."""

@@ -126,10 +126,11 @@ def _flip(network: ParityNetwork, target: int, move: Callable[[int], list[Gate]]
     return gates
 
 
-def _and_network(instruction: And) -> tuple[ParityNetwork, list[int]]:
+def _and_network(*sides: tuple[int, ...]) -> tuple[ParityNetwork, list[int]]:
+    """The network for the `left`, `right` and `also` of an And, and the qubit of each of its operands."""
     numbers: dict[int, int] = {}
     parities = []
-    for literals in (instruction.left, instruction.right, instruction.also):
+    for literals in sides:
         mask = negated = 0
         for literal in literals:
             mask ^= 1 << numbers.setdefault(literal >> 1, len(numbers))
@@ -138,9 +139,9 @@ def _and_network(instruction: And) -> tuple[ParityNetwork, list[int]]:
     return _product(*parities), list(numbers)
 
 
-@lru_cache(_CACHED_SHAPES * 8)
+@lru_cache(_CACHED_SHAPES)
 def _and_cx(left: tuple[int, ...], right: tuple[int, ...], also: tuple[int, ...]) -> int:
-    network = _and_network(And(0, left, right, also=also))[0]
+    network = _and_network(left, right, also)[0]
     return len(network.moves) + len(network.outside)
 
 
@@ -213,7 +214,7 @@ class Lowerer:
             return inverse(gates) if instruction.fresh == Promise.ZERO_AFTER else gates
         if self._clifford_t and instruction.fresh:
             return exact_and(instruction)
-        network, qubits = _and_network(instruction)
+        network, qubits = _and_network(instruction.left, instruction.right, instruction.also)
         return _flip(network, instruction.target, lambda operand: [cx(qubits[operand], instruction.target)])
 
     def depends_on_history(self, instruction: Instruction) -> bool:

@@ -7,11 +7,9 @@ from qnnc.reversible.instructions import Promise
 
 
 class Products:
-    """With `ancilla_saving` 0, each product has its own ancilla. With 1, the products of one control take turns on
-    the same ancillas, and with 2 all products do.
-    """
+    """With `ancilla_saving` 1, the products of one control take turns on the same ancillas. With 2, all products do."""
 
-    def __init__(self, builder: InstructionBuilder, ancilla_saving: int = 0) -> None:
+    def __init__(self, builder: InstructionBuilder, ancilla_saving: int) -> None:
         self._builder, self._ancilla_saving = builder, ancilla_saving
         self._promised: list[tuple[int, int]] = []
         self._lent: dict[int, tuple[int, int]] = {}
@@ -42,7 +40,7 @@ class Products:
             else:
                 qubit = builder.allocate()
             builder.product(qubit, [bit], [control])
-        if self._ancilla_saving and not for_good:
+        if not for_good:
             self._lent[qubit] = bit, control
         return 2 * qubit ^ literal & 1
 

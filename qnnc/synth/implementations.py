@@ -113,7 +113,10 @@ class CostCache:
         """Build on placeholder qubits. Returns the builder, and the cost of each of its instructions."""
         builder = InstructionBuilder(operands, self.clifford_t)
         build(builder, literals_of(0, operands))
-        return builder, list(map(Lowerer(builder.first_rematerialised, self.clifford_t).cost, builder.instructions))
+        return builder, self.costs_in(builder)
+
+    def costs_in(self, builder: InstructionBuilder) -> list[float]:
+        return list(map(Lowerer(builder.first_rematerialised, self.clifford_t).cost, builder.instructions))
 
     def priced(self, build: Build, operands: int) -> Implementation:
         builder, costs = self.trial(build, operands)

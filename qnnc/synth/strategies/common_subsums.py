@@ -10,7 +10,8 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
+from operator import sub
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -20,11 +21,10 @@ from qnnc.ir.literals import TRUE, Lit, literals_of
 from qnnc.ir.words import signed_width
 from qnnc.reversible.builder import InstructionBuilder
 from qnnc.reversible.carry_save import CarrySaveCompressor, clamped, signed_digits
-from qnnc.reversible.lowering import Lowerer
 from qnnc.synth.analysis.neurons import LinearForm, NeuronThresholds, split_words
 from qnnc.synth.analysis.row_ordering import ADDER_DISTANCE, distances, order_rows
-from qnnc.synth.implementations import CostCache, Operation, ParetoSet
-from qnnc.synth.strategies.subsum_bases import best_bases
+from qnnc.synth.implementations import CostCache, Implementation, Operation, ParetoSet
+from qnnc.synth.strategies.subsum_bases import Bases, best_bases
 from qnnc.synth.strategies.thresholds import Forms, compressor_cost, threshold_operation
 
 Vector: TypeAlias = tuple[int, ...]
@@ -41,14 +41,16 @@ class _Sum(NamedTuple):
     constant: int = 0
 
     def times(self, factor: int) -> _Sum:
-        return _Sum(tuple((factor * each, literal) for each, literal in self.terms), factor * self.constant)
+        if factor == 1:
+            return self
+        return _Sum(tuple([(factor * each, literal) for each, literal in self.terms]), factor * self.constant)
 
     def plus(self, other: _Sum, constant: int = 0) -> _Sum:
         return _Sum(self.terms + other.terms, self.constant + other.constant + constant)
 
 
 def _unsigned(bits: Sequence[Lit]) -> _Sum:
-    return _Sum(tuple((1 << place, bit) for place, bit in enumerate(bits)))
+    return _Sum(tuple([(1 << place, bit) for place, bit in enumerate(bits)]))
 
 
 def _signed(bits: Sequence[Lit]) -> _Sum:
@@ -56,7 +58,7 @@ def _signed(bits: Sequence[Lit]) -> _Sum:
 
 
 def _minus(first: Vector, second: Vector) -> Vector:
-    return tuple(a - b for a, b in zip(first, second, strict=True))
+    return tuple(map(sub, first, second))
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ class _Signature:
 
 
 class _Sums:
-    """Appends the common sub-sums to a builder. `forms` then holds each row's inequality on their qubits."""
+    """Appends the common sub-sums to a builder. `forms` then gives each row's inequality on their qubits."""
 
     def __init__(
         self, shape: _Signature, bases: Sequence[Vector], builder: InstructionBuilder, operands: Sequence[Lit]
@@ -81,7 +83,8 @@ class _Sums:
         self._shape, self._builder = shape, builder
         self._words = [_unsigned(word) for word in split_words(shape.widths, operands)]
         self._offsets: dict[Vector, _Sum] = {}
-        self._latest = np.empty((0, len(shape.widths)), np.int64)  # the last `_WINDOW` keys of `_offsets`
+        # What a new sum may start from: zero, and then plus and minus each of the last `_WINDOW` keys of `_offsets`.
+        self._starts = np.zeros((1, len(shape.widths)), np.int64)
         parents = _parents(list(dict.fromkeys(bases)))
         # A base that serves one row and no other base is not worth summing. That row uses the base's parent instead.
         served = Counter([*bases, *parents.values()])
@@ -109,57 +112,56 @@ class _Sums:
                 self._clamps[base] = [
                     CarrySaveCompressor(builder, start.terms, start.constant + constant, width).bits()
                 ]
-        self.forms = [
-            self._form(base, LinearForm(offset, row.constant - constants[base]))
-            for row, base, offset in zip(shape.rows, bases, offsets, strict=True)
-        ]
+        self._rows = []  # each row's base, as a clamped sum, and the rest of its linear form
+        for row, base, offset in zip(shape.rows, bases, offsets, strict=True):
+            rest = LinearForm(offset, row.constant - constants[base])
+            self._rows.append((self._clamped(base, rest), rest))
+
+    def forms(self) -> list[Inequality]:
+        return [self._form(bits, rest) for bits, rest in self._rows]
 
     def _from_words(self, vector: Vector) -> _Sum:
-        return _Sum(
-            tuple(
-                term
-                for factor, word in zip(vector, self._words, strict=True)
-                if factor
-                for term in word.times(factor).terms
-            )
-        )
+        words = zip(vector, self._words, strict=True)
+        return _Sum(tuple([(factor * each, bit) for factor, word in words if factor for each, bit in word.terms]))
 
     def _offset(self, vector: Vector) -> _Sum:
         """sum(factor * word) on the bits of one number. Vectors that differ by a sign or a shift share that number."""
-        if sum(len(signed_digits(factor)) for factor in vector if factor) <= 1:
+        if sum(map(len, map(signed_digits, vector))) <= 1:
             return self._from_words(vector)
         divisor = math.gcd(*vector)
         scale = (divisor & -divisor) * (1 if next(filter(None, vector)) > 0 else -1)
-        vector = tuple(factor // scale for factor in vector)
+        vector = tuple([factor // scale for factor in vector])
         if vector not in self._offsets:
-            # The sum may start from zero, or from plus or minus one of the latest sums.
-            starts = np.zeros((1 + 2 * len(self._latest), len(vector)), np.int64)
-            starts[1::2], starts[2::2] = self._latest, -self._latest
-            # Adding in an earlier sum takes one adder more than the difference alone.
-            nearest = int((distances(np.array([vector]), starts)[0] + ADDER_DISTANCE * starts.any(axis=1)).argmin())
-            total = self._from_words(_minus(vector, tuple(starts[nearest].tolist())))
-            if nearest:
-                index, is_negated = divmod(nearest - 1, 2)
-                earlier = self._offsets[tuple(self._latest[index].tolist())]
-                total = total.plus(earlier.times(-1 if is_negated else 1))
+            point, starts = np.array([vector]), self._starts
+            gaps = distances(point, starts)[0]
+            gaps[0] -= ADDER_DISTANCE  # any other start takes an adder of its own
+            start = tuple(starts[gaps.argmin()].tolist())
+            total = self._from_words(_minus(vector, start))
+            if any(start):
+                total = total.plus(self._offset(start))
             centre = self._shape.centre(vector)
             low, high = LinearForm(vector, centre).span(self._shape.widths)
             width = signed_width(low, high) if low < 0 else signed_width(low, high) - 1
             bits = CarrySaveCompressor(self._builder, total.terms, total.constant + centre, width).bits()
             number = _signed(bits) if low < 0 else _unsigned(bits)
             self._offsets[vector] = number.plus(_Sum(), -centre)
-            self._latest = np.concatenate([self._latest, [vector]])[-_WINDOW:]
+            self._starts = np.concatenate([starts[:1], starts[1:][2 - 2 * _WINDOW :], point, -point])
         return self._offsets[vector].times(scale)
 
-    def _form(self, base: Vector, rest: LinearForm) -> Inequality:
-        """The row's inequality: its base's sum, clamped, plus the `rest` of its linear form."""
+    def _clamped(self, base: Vector, rest: LinearForm) -> list[Lit]:
+        """The base's sum, in as few bits as still give the right sign once `rest` is added."""
         clamps, (low, high) = self._clamps[base], rest.span(self._shape.widths)
         if low == high == 0:
-            return from_terms([(-1, clamps[0][-1], TRUE)], 0)
+            return clamps[0][-1:]
         width = (max(-low, high) - 1).bit_length() + 2
         while len(clamps[-1]) > width:
             clamps.append(clamped(self._builder, clamps[-1]))
-        bits = next(bits for bits in clamps if len(bits) <= width)
+        return next(bits for bits in clamps if len(bits) <= width)
+
+    def _form(self, bits: Sequence[Lit], rest: LinearForm) -> Inequality:
+        low, high = rest.span(self._shape.widths)
+        if low == high == 0:
+            return from_terms([(-1, bits[-1], TRUE)], 0)
         total, reach = _signed(bits).plus(self._offset(rest.factors), rest.constant), 1 << len(bits) - 1
         terms = [(coefficient, literal, TRUE) for coefficient, literal in total.terms]
         return from_terms(terms, total.constant, span=(low - reach, high + reach - 1))
@@ -192,9 +194,7 @@ class CommonSubsums:
         """The operation that computes the sub-sums, and an operation for each of the neuron's thresholds."""
         shape = _Signature(neuron.widths, tuple(word.offset for word in neuron.words), tuple(neuron.rows.values()))
         if shape not in self._known:
-            factors = np.array([row.factors for row in shape.rows])
-            bases = best_bases(factors, shape.widths, partial(self._adders, shape))
-            self._known[shape] = self._operations(shape, bases)
+            self._known[shape] = self._operations(shape)
         sums, rows = self._known[shape]
         made = tuple(next(names) for _ in range(sums.members[0].held))
         named = neuron.operands + made
@@ -204,21 +204,29 @@ class CommonSubsums:
         }
         return Operation(sums, neuron.operands, made, neuron.origin), operations
 
-    def _adders(self, shape: _Signature, bases: list[Vector]) -> float:
-        """The neuron's whole cost with these bases, in full adders."""
-        builder = InstructionBuilder(sum(shape.widths), self._cache.clifford_t)
-        forms = _Sums(shape, bases, builder, literals_of(0, builder.top)).forms
-        lowerer = Lowerer(builder.first_rematerialised, builder.clifford_t)
-        cost = sum(map(lowerer.cost, builder.instructions)) + sum(compressor_cost(self._cache, form) for form in forms)
-        return cost / (_ADDER_T if builder.clifford_t else _ADDER_CX)
+    def _operations(self, shape: _Signature) -> _SharedOperations:
+        trial = cache(partial(self._trial, shape))
 
-    def _operations(self, shape: _Signature, bases: list[Vector]) -> _SharedOperations:
-        forms: list[Inequality] = []
+        def adders(bases: Bases) -> float:
+            """The neuron's whole cost with these bases, in full adders."""
+            sums, forms = trial(bases)
+            cost = sums.cost + sum(compressor_cost(self._cache, form) for form in forms)
+            return cost / (_ADDER_T if self._cache.clifford_t else _ADDER_CX)
 
-        def build(builder: InstructionBuilder, operands: Sequence[Lit]) -> range:
-            first = builder.top
-            forms[:] = _Sums(shape, bases, builder, operands).forms
-            return literals_of(first, builder.top)
+        sums, forms = trial(best_bases(np.array([row.factors for row in shape.rows]), shape.widths, adders))
+        rows = [threshold_operation(self._cache, Forms(form, (form,))) for form in forms]
+        return _SharedOperations(ParetoSet([sums]), rows)
 
-        sums = ParetoSet([self._cache.priced(build, sum(shape.widths))])
-        return _SharedOperations(sums, [threshold_operation(self._cache, Forms(form, (form,))) for form in forms])
+    def _trial(self, shape: _Signature, bases: Bases) -> tuple[Implementation, list[Inequality]]:
+        """The sub-sums with these bases, and each row's inequality on their qubits."""
+        inputs = sum(shape.widths)
+        builder = InstructionBuilder(inputs, self._cache.clifford_t)
+        forms = _Sums(shape, bases, builder, literals_of(0, inputs)).forms()
+        cost, build = sum(self._cache.costs_in(builder)), partial(_build, shape, bases)
+        return Implementation(cost, builder.top - inputs, builder.peak - inputs, build), forms
+
+
+def _build(shape: _Signature, bases: Bases, builder: InstructionBuilder, operands: Sequence[Lit]) -> range:
+    first = builder.top
+    _Sums(shape, bases, builder, operands)
+    return literals_of(first, builder.top)

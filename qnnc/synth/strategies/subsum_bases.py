@@ -23,7 +23,7 @@ _ADDERS_PRICED_ON_ANY = 400  # past this total, only promising grids are priced 
 _PROMISING = 1.25  # a grid is promising up to this many times the least rough cost
 
 Matrix: TypeAlias = NDArray[np.int64]
-Bases: TypeAlias = list[tuple[int, ...]]
+Bases: TypeAlias = tuple[tuple[int, ...], ...]
 
 
 def best_bases(factors: Matrix, widths: Sequence[int], cost: Callable[[Bases], float]) -> Bases:
@@ -40,7 +40,7 @@ def best_bases(factors: Matrix, widths: Sequence[int], cost: Callable[[Bases], f
             spent = sum(known.values())
             if spent > _ADDERS_PRICED or (spent > _ADDERS_PRICED_ON_ANY and rough(offsets) > promising):
                 return math.inf
-            known[offsets.tobytes()] = cost(list(map(tuple, (factors - offsets).tolist())))
+            known[offsets.tobytes()] = cost(tuple(map(tuple, (factors - offsets).tolist())))
         return known[offsets.tobytes()]
 
     starts = [np.stack([_offsets(column, spacing, 0) for column in factors.T], 1) for spacing in (1, 2, 3)]
@@ -48,7 +48,7 @@ def best_bases(factors: Matrix, widths: Sequence[int], cost: Callable[[Bases], f
     promising = _PROMISING * min(map(rough, found))
     ranked = sorted(sorted([*found, starts[0]], key=rough), key=exact)
     best = min((_improved(start, choices, exact) for start in ranked), key=exact)
-    return list(map(tuple, (factors - best).tolist()))
+    return tuple(map(tuple, (factors - best).tolist()))
 
 
 def _offsets(column: Matrix, spacing: int, phase: int) -> Matrix:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Literal, NamedTuple, TypeAlias
 
 from qnnc.ir.inequality import Bit, Inequality
@@ -44,11 +44,10 @@ class Forms(NamedTuple):
 
 def threshold_operation(cache: CostCache, forms: Forms, last_use: bool = False) -> Operation:
     """The caller names the result. With `last_use`, nothing later reads the operands, so they may be overwritten."""
-    signals = tuple(dict.fromkeys(signal for form in (forms.for_phases, *forms.for_adders) for signal in form.signals))
-    for_phases, for_adders = (
-        forms.for_phases.on(signals),
-        tuple(form.on(signals) for form in dict.fromkeys(forms.for_adders)),
-    )
+    distinct = dict.fromkeys((forms.for_phases, *forms.for_adders))
+    signals = tuple(dict.fromkeys(chain.from_iterable(form.signals for form in distinct)))
+    local = {form: form.on(signals) for form in distinct}
+    for_phases, for_adders = local[forms.for_phases], tuple(local[form] for form in dict.fromkeys(forms.for_adders))
 
     def make() -> Iterator[Implementation]:
         for form in for_adders:
@@ -129,18 +128,21 @@ def _compressor_implementations(
 ) -> Iterator[Implementation]:
     has_products = not form.signed and any(bit.control != TRUE for bit in form.bits)
     for ancilla_saving in range(3 if has_products else 1):
-        yield cache.priced(partial(_by_compressor, form, ancilla_saving, last_use), operands)
         # A compressor that is uncomputed at once restores its operands, so it may overwrite them meanwhile.
-        yield cache.keeping_or_uncomputing(partial(_by_compressor, form, ancilla_saving, True), operands)[1]
+        keeping, uncomputing = cache.keeping_or_uncomputing(
+            partial(_by_compressor, form, ancilla_saving, True), operands
+        )
+        yield keeping if last_use else cache.priced(partial(_by_compressor, form, ancilla_saving, False), operands)
+        yield uncomputing
 
 
 def _by_compressor(
     form: Inequality, ancilla_saving: int, last_use: bool, builder: InstructionBuilder, operands: Sequence[Lit]
 ) -> list[Lit]:
-    out, products = builder.allocate(), Products(builder, ancilla_saving)
+    out, products = builder.allocate(), Products(builder, ancilla_saving) if ancilla_saving else None
     literals = [
         negate_if(products.promise(bound_to(bit.literal, operands), bound_to(bit.control, operands)), bit.negated)
-        if ancilla_saving and bit.control != TRUE
+        if products and bit.control != TRUE
         else _literal(builder, bit, form.signed, operands)
         for bit in form.bits
     ]
@@ -148,15 +150,12 @@ def _by_compressor(
     # The compressor may overwrite its own ancillas and, at their last use, operands that no product still reads.
     changeable = [
         qubit
-        for qubit in (qubit_of(literal) for literal in literals if not products.is_promise(literal))
-        if qubit > out or (last_use and qubit not in factors)
+        for qubit in map(qubit_of, literals)
+        if out < qubit < builder.top or (last_use and qubit < out and qubit not in factors)
     ]
-    terms = zip(form.weights, literals, strict=True)
-    return [
-        CarrySaveCompressor(
-            builder, terms, (1 << form.position) - form.bound, form.position + 1, changeable, products
-        ).top_bit(out)
-    ]
+    terms, position = zip(form.weights, literals, strict=True), form.position
+    compressor = CarrySaveCompressor(builder, terms, (1 << position) - form.bound, position + 1, changeable, products)
+    return [compressor.top_bit(out)]
 
 
 def _by_register(form: Inequality, builder: InstructionBuilder, operands: Sequence[Lit]) -> list[Lit]:
