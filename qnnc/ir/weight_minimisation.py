@@ -22,7 +22,6 @@ _SCALES = 72  # starting points in each range, evenly spread on a log scale
 _NEAREST = 80  # inputs on each side of the threshold that guide the search
 _NUDGES = 10  # single changes of a weight that are tried from each starting point
 _TRIES = 12  # how many of the cheapest candidates are compared on the whole truth table
-_SHARPNESS = 1.0  # of the softmax over the inputs that are on the wrong side
 
 
 def minimise_weights(form: Inequality) -> tuple[Inequality, Inequality]:
@@ -92,7 +91,7 @@ def _sums(weights: Any, kind: type) -> NDArray[Any]:
 
 def _softmax_mean(inputs: NDArray[np.float64], closeness: NDArray[np.float64]) -> NDArray[np.float64]:
     """For each candidate, a mean of the inputs that gives most weight to those furthest on the wrong side."""
-    shares = np.exp(_SHARPNESS * closeness)
+    shares = np.exp(closeness, out=closeness)
     return np.asarray((inputs.T @ shares / shares.sum(axis=0)).T)
 
 
@@ -100,7 +99,7 @@ def _nudged(
     weights: NDArray[np.float64], below: NDArray[np.float64], above: NDArray[np.float64]
 ) -> NDArray[np.float64]:
     """Change by 1 the weight that best separates the sides. `below` and `above` say how often each bit is set."""
-    up, down = math.expm1(_SHARPNESS), math.expm1(-_SHARPNESS)
+    up, down = math.expm1(1), math.expm1(-1)
     raised = (1 + up * below) * (1 + down * above)
     lowered = np.where(weights > 0, (1 + down * below) * (1 + up * above), np.inf)
     # Rounding keeps the choice the same on every machine.

@@ -22,6 +22,7 @@ from qnnc.reversible.phase_polynomials import (
     Parity,
     ParityNetwork,
     PhasePolynomial,
+    digit_moves,
     digit_networks,
     parity_network,
     phase_polynomial,
@@ -29,7 +30,8 @@ from qnnc.reversible.phase_polynomials import (
 )
 from qnnc.reversible.toffoli_lowering import xor_gates
 
-_CACHED_SHAPES = 1 << 11  # bounds the memory of the caches below
+# These bound the memory of the caches below. A sum takes a few kilobytes, and seldom comes again after its own row.
+_CACHED_SUMS, _CACHED_SHAPES = 1 << 8, 1 << 11
 # Under Clifford+T a CX costs this much of a T gate: enough to break ties, and too little to add up to one.
 _CX_TIE_BREAK = 2.0**-28
 
@@ -51,7 +53,7 @@ class _Digits(NamedTuple):
     stored: dict[int, int]  # the qubit of each lower digit that has one, by its place
 
 
-@lru_cache(_CACHED_SHAPES)
+@lru_cache(_CACHED_SUMS)
 def _numbered_function(
     terms: tuple[Term, ...], constant: int, chain: tuple[int, ...], first_rematerialised: int
 ) -> tuple[_Function, tuple[int, ...]]:
@@ -61,21 +63,26 @@ def _numbered_function(
         (coefficient, tuple([(masks.setdefault(each >> 1, 1 << len(masks)), each & 1) for each in literals]))
         for coefficient, literals in terms
     ]
-    rematerialised = sum(mask for qubit, mask in masks.items() if qubit >= first_rematerialised)
+    rematerialised = sum([mask for qubit, mask in masks.items() if qubit >= first_rematerialised])
     return _Function(tuple(numbered), constant, len(masks), rematerialised), tuple(masks)
 
 
-@lru_cache(_CACHED_SHAPES)
+@lru_cache(_CACHED_SUMS)
 def _phase_polynomial(function: _Function) -> PhasePolynomial:
     return phase_polynomial(function.terms, function.constant)
 
 
-@lru_cache(_CACHED_SHAPES)
+@lru_cache(_CACHED_SUMS)
+def _digit_moves(function: _Function, position: int) -> list[int]:
+    return digit_moves(_phase_polynomial(function), position)
+
+
+@lru_cache(_CACHED_SUMS)
 def _digits(function: _Function, position: int, stored: int) -> list[ParityNetwork]:
     return digit_networks(_phase_polynomial(function), position, function.operands, function.rematerialised, stored)
 
 
-@lru_cache(_CACHED_SHAPES)
+@lru_cache(_CACHED_SUMS)
 def _additions(function: _Function, width: int, leaves: bool) -> list[ParityNetwork]:
     lower = [1 << function.operands + place for place in range(width)] if leaves else []
     return [
@@ -95,7 +102,7 @@ def _product(left: Parity, right: Parity, also: Parity) -> ParityNetwork:
     return parity_network(phase_polynomial([(1, (left, right))], also[1]), 0, flips=also[0])
 
 
-@lru_cache(_CACHED_SHAPES * 8)
+@lru_cache(_CACHED_SHAPES * 2)
 def _phase_gate(qubit: int, angle: int, half_turn: int) -> list[Gate]:
     return phase(qubit, math.pi * (((angle + half_turn) % (2 * half_turn) - half_turn) / half_turn))
 
@@ -172,7 +179,8 @@ class Lowerer:
         if isinstance(instruction, And):
             return _and_cx(instruction.left, instruction.right, instruction.also)
         if isinstance(instruction, TopBit):
-            count = top_bit_cost(self.own_moves(instruction), _stored(instruction), instruction.keeps)
+            keeping, uncomputing = top_bit_cost(self.own_moves(instruction), _stored(instruction))
+            count = keeping if instruction.keeps else uncomputing
             if instruction.target < self._first_rematerialised:
                 return count
             self._rematerialised[instruction.target], self._rematerialised_cx[instruction.target] = instruction, count
@@ -188,9 +196,9 @@ class Lowerer:
     def own_moves(self, instruction: TopBit) -> list[int]:
         """The CX that each digit spends on the instruction's operands, whichever digits are stored."""
         function, qubits = self._function(instruction.terms, instruction.constant, instruction.chain)
-        networks = _digits(function, instruction.position, -1)
         if not function.rematerialised:
-            return [len(network.moves) + len(network.outside) - place for place, network in enumerate(networks)]
+            return _digit_moves(function, instruction.position)
+        networks = _digits(function, instruction.position, -1)
         costs = [self._rematerialised_cx.get(qubit, 1) for qubit in qubits] + [0] * instruction.position
         return [sum(costs[operand] for operand in network.moves + network.outside) for network in networks]
 

@@ -14,7 +14,7 @@ Operands are numbered, and a parity is a bit mask of them. A move is one CX from
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -42,25 +42,31 @@ class ParityNetwork(NamedTuple):
 
 def phase_polynomial(terms: Sequence[tuple[int, tuple[Parity, ...]]], constant: int) -> PhasePolynomial:
     """Expand constant + sum(coefficient * AND of parities), using x = (1 - (-1)**x) / 2 for each parity."""
-    degree = max([1, *(len(parities) for _, parities in terms)])
+    degree = max([len(parities) for _, parities in terms] + [1])
     amounts: dict[int, int] = defaultdict(int, {0: constant << degree})
     for coefficient, parities in terms:
         parts = [(0, coefficient << degree - len(parities))]
         for mask, negated in parities:
-            parts += [(each ^ mask, amount if negated else -amount) for each, amount in parts]
+            for each, amount in tuple(parts):
+                parts.append((each ^ mask, amount if negated else -amount))
         for mask, amount in parts:
             amounts[mask] += amount
     level = amounts.pop(0)
     order = _parity_order([mask for mask, amount in amounts.items() if amount])
-    return PhasePolynomial(level, tuple((mask, amounts[mask]) for mask in order), 1 << degree)
+    return PhasePolynomial(level, tuple([(mask, amounts[mask]) for mask in order]), 1 << degree)
 
 
 def _parity_order(masks: list[int]) -> list[int]:
     """Order the parities greedily: of the next few, visit the one that needs the fewest CX gates."""
+    if max(map(int.bit_count, masks), default=1) == 1:  # single operands are all equally far apart
+        return masks
     order, near, here = [], masks[:_LOOKAHEAD], 0
     for arrival in (*masks[_LOOKAHEAD:], *[0] * len(near)):
-        distances = [(here ^ mask).bit_count() for mask in near]
-        order.append(here := near.pop(distances.index(min(distances))))
+        nearest = 0
+        if (here ^ near[0]).bit_count() > 1:
+            distances = [(here ^ mask).bit_count() for mask in near]
+            nearest = distances.index(min(distances))
+        order.append(here := near.pop(nearest))
         if arrival:
             near.append(arrival)
     return order
@@ -73,6 +79,23 @@ def operands_of(mask: int) -> tuple[int, ...]:
         found.append((mask & -mask).bit_length() - 1)
         mask &= mask - 1
     return tuple(found)
+
+
+def _needed_at(function: PhasePolynomial, position: int) -> tuple[list[tuple[int, int]], int, int]:
+    """The (parity, angle) pairs that a network for this bit must visit, its constant angle, and a parity to flip by.
+
+    A multiple of a quarter turn needs no visit: it is a constant rotation and, if odd, a flip by the parity.
+    """
+    quarter = function.scale << position >> 1
+    visits, level, flips = [], function.constant, 0
+    for visit in function.amounts:
+        mask, angle = visit
+        if angle % quarter:
+            visits.append(visit)
+        else:
+            level += angle
+            flips ^= mask if angle & quarter else 0
+    return visits, level, flips
 
 
 def parity_network(
@@ -92,40 +115,32 @@ def parity_network(
     target that is already in the phase basis needs "from zero", and one that also stays there needs "zero".
     """
     half_turn = function.scale << position
-    quarter, level = half_turn // 2, function.constant
+    quarter = half_turn // 2
+    later, level, own_flips = _needed_at(function, position)
+    flips ^= own_flips
     stops = [(mask, function.scale << place >> 1) for place, mask in enumerate(digits)][::-1]
     level -= sum(angle for _, angle in stops)
-    later = []
-    for mask, angle in function.amounts:
-        # A multiple of a quarter turn needs no visit: it is a constant rotation and, if odd, a flip by the parity.
-        if angle % quarter:
-            later.append((mask, angle))
-        else:
-            level += angle
-            flips ^= mask if angle // quarter & 1 else 0
     stops = [*stops, (0, level), *later] if ends == "free" else [(0, level), *later, *stops]
 
     start = here = stops[0][0]
     angles, moves = [0], []
-
-    def move(operands: Iterable[int]) -> None:
-        for operand in operands:
+    for mask, angle in stops:
+        for operand in operands_of(here ^ mask):
             moves.append(operand)
             angles.append(0)
-
-    for mask, angle in stops:
-        move(operands_of(here ^ mask))
         angles[-1] += angle
         here = mask
     unpaired = (here ^ start) & (-1 if ends == "zero" else paired)
-    move(operands_of(unpaired))
-    move(operand for operand in operands_of(flips & paired) if operand not in moves for _ in range(2))
+    moves += operands_of(unpaired)
+    for operand in operands_of(flips & paired):
+        if operand not in moves:
+            moves += operand, operand
+    angles += [0] * (len(moves) + 1 - len(angles))
     # A quarter turn on each side of a move flips the target by that operand, for no further CX.
-    for index, operand in enumerate(moves):
-        if not flips:
-            break
-        if flips >> operand & 1:
+    for operand in operands_of(flips):
+        if operand in moves:
             flips ^= 1 << operand
+            index = moves.index(operand)
             angles[index] += quarter
             angles[index + 1] -= quarter
     return ParityNetwork(tuple(angles), half_turn, tuple(moves), operands_of(flips), start ^ here ^ unpaired)
@@ -151,17 +166,32 @@ def digit_networks(
     return networks
 
 
-def top_bit_cost(own: Sequence[int], stored: int, keeps: bool) -> int:
-    """The CX count of the top digit and of the stored digits, which run twice unless they are kept.
+def digit_moves(function: PhasePolynomial, position: int) -> list[int]:
+    """The CX that each of the `digit_networks` spends on the function's operands, if none is paired."""
+    counts = []
+    for place in range(position + 1):
+        visits, _, flips = _needed_at(function, place)
+        here = moves = moved = 0
+        for mask, _ in visits:
+            moves += (here ^ mask).bit_count()
+            moved |= mask
+            here = mask
+        counts.append(moves + (flips & ~moved).bit_count())
+    return counts
+
+
+def top_bit_cost(own: Sequence[int], stored: int) -> tuple[int, int]:
+    """The CX count where the stored digits are kept, and where they are uncomputed after the top digit.
 
     `own` counts each digit's moves on the function's operands.
     """
     cost = reading_lower = storing = 0
-    for place, moves in enumerate(own):
+    for moves in own:
         cost = moves + reading_lower
-        if stored >> place & 1:
+        if stored & 1:
             reading_lower += 1
             storing += cost
         else:
             reading_lower += cost
-    return cost + (1 if keeps else 2) * storing
+        stored >>= 1
+    return cost + storing, cost + 2 * storing

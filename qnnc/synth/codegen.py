@@ -9,8 +9,8 @@ from itertools import groupby
 from qnnc.circuit.circuit import Run
 from qnnc.circuit.compact import CompactGates, expanded
 from qnnc.circuit.gates import Gate, inverse
+from qnnc.circuit.outlining import outline
 from qnnc.circuit.passes import run_gate_passes
-from qnnc.circuit.passes.outlining import outline
 from qnnc.progress import Progress, reporting, silent
 from qnnc.reversible.builder import InstructionBuilder
 from qnnc.reversible.instructions import And, Instruction, Promise

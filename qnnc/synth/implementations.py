@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
+from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -37,15 +38,21 @@ class ParetoSet:
 
     def __init__(self, implementations: Iterable[Implementation]) -> None:
         self.members: list[Implementation] = []
-        for new in sorted(implementations, key=lambda each: each[:3]):
-            if not any(kept.held <= new.held and kept.peak <= new.peak for kept in self.members):
+        for new in sorted(implementations, key=itemgetter(0, 1, 2)):
+            for kept in reversed(self.members):
+                if kept.held <= new.held and kept.peak <= new.peak:
+                    break
+            else:
                 self.members.append(new)
-        self._free_after: dict[int, NDArray[np.int16]] = {}
 
     @cached_property
     def _prices(self) -> NDArray[np.float64]:
         """One row for each member: its cost, held ancillas and peak."""
         return np.array([member[:3] for member in self.members], float)
+
+    @cached_property
+    def _ancillas(self) -> tuple[tuple[int, int], ...]:
+        return tuple([(member.held, member.peak) for member in self.members])
 
     @cached_property
     def picks(self) -> list[int]:
@@ -70,16 +77,19 @@ class ParetoSet:
 
     def outcomes(self, after: Costs, times: int) -> Costs:
         """For each member and number of free ancillas: the cost of running it `times` times, plus the later work."""
-        size = len(after)
-        if size not in self._free_after:
-            free = np.arange(size)
-            free[-1] = -1
-            held, peak = self._prices[:, 1:2], self._prices[:, 2:]
-            self._free_after[size] = np.where(free >= peak, free - held, -1).astype(np.int16)
-        outcomes: Costs = after.take(self._free_after[size])
+        outcomes: Costs = after.take(_free_after(self._ancillas, len(after)))
         costs = self._prices[:, :1]
         outcomes += costs if times == 1 else times * costs
         return outcomes
+
+
+@lru_cache(1 << 10)
+def _free_after(ancillas: tuple[tuple[int, int], ...], size: int) -> NDArray[np.int16]:
+    """For each (held, peak) pair and each index into `Costs`: the index afterwards."""
+    free = np.arange(size)
+    free[-1] = -1
+    held, peak = np.array(ancillas, int).reshape(-1, 2).T[:, :, np.newaxis]
+    return np.where(free >= peak, free - held, -1).astype(np.int16)
 
 
 class Operation(NamedTuple):

@@ -14,7 +14,7 @@ from qnnc.circuit.circuit import Run, runs
 from qnnc.circuit.compact import CompactGates
 from qnnc.circuit.cost import counts_of
 from qnnc.circuit.gates import inverse
-from qnnc.circuit.passes.outlining import outline
+from qnnc.circuit.outlining import outline
 from qnnc.compiler.compiled import EMITS
 
 QUBITS = 3

@@ -4,7 +4,7 @@ That includes the global phase, since a circuit may be controlled. A pass sees o
 half of an oracle or a diffuser, and may assume nothing of the state that enters it. It keeps each gate in the run that
 it came from, so that estimates can charge it to the right node.
 
-A pass also meets `and`, `erase` and the `call` of `outlining.py`. It must treat any gate that it does not know as
+A pass also meets `and`, `erase` and the `call` of `../outlining.py`. It must treat any gate that it does not know as
 opaque: nothing may be merged or moved across it on its qubits.
 
 The tests run every pass that is listed here on random gates, and compare the two matrices.

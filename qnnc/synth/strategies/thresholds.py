@@ -211,14 +211,14 @@ def _phase_basis_implementations(
     )
     moves = Lowerer(builder.first_rematerialised, False).own_moves(instruction)
     before, after, qubits = sum(costs[:index]), sum(costs[index + 1 :]), builder.top - operands
-    for keeps in (True, False):
-        for count in range(max(0, form.position - _MOST_REMATERIALISED), max(1, form.position)):
-            # The lowest digits are cheap to recompute, and the highest are seldom read. So the `count` stored digits
-            # are consecutive ones in between.
-            cost, start = min(
-                (top_bit_cost(moves, (1 << count) - 1 << start, keeps), start)
-                for start in range(min(_MOST_LOW_DIGITS_REMATERIALISED + 1, form.position - count + 1) if count else 1)
-            )
+    position = form.position
+    for count in range(max(0, position - _MOST_REMATERIALISED), max(1, position)):
+        # The lowest digits are cheap to recompute, and the highest are seldom read. So the `count` stored digits are
+        # consecutive ones in between.
+        starts = range(min(_MOST_LOW_DIGITS_REMATERIALISED, position - count) + 1 if count else 1)
+        prices = zip(*[top_bit_cost(moves, (1 << count) - 1 << start) for start in starts], strict=True)
+        for keeps, by_start in zip((True, False), prices, strict=True):
+            start = by_start.index(cost := min(by_start))
             build = partial(_by_phases, form, basis, range(start, start + count), keeps)
             around = before + (after if keeps else before)
             yield Implementation(2 * cost + around, qubits + count if keeps else 1, qubits + count, build)
