@@ -85,17 +85,17 @@ class Builder:
     def threshold(self, terms: Iterable[Product], constant: int, signed: bool = False, origin: Origin = SCORE) -> Lit:
         """Whether the constant and the terms sum to 0 or more. See `Threshold`."""
         kept = []
-        for factor, word, control in terms:
-            if control == FALSE:
+        for term in terms:
+            if term.control == FALSE:
                 if not signed:
                     continue
                 # Each bit counts where it is 0, so the term is the word's complement.
-                constant += (factor << len(word.bits)) - factor
-                factor, control = -factor, TRUE
-            if control == TRUE and word == ONE:
-                constant += factor
-            elif factor:
-                kept.append(Product(factor, word, control))
+                constant += (term.factor << len(term.word.bits)) - term.factor
+                term = Product(-term.factor, term.word)
+            if term.control == TRUE and term.word == ONE:
+                constant += term.factor
+            elif term.factor:
+                kept.append(term)
         node = Threshold(tuple(kept), constant, signed, origin)
         form = of_threshold(node)
         if not form.low < form.bound <= form.high:

@@ -6,7 +6,7 @@ some other part of the goal lies outside that node.
 
 from __future__ import annotations
 
-from functools import cache
+from functools import partial
 
 from qnnc.ir.graph import Graph, Node, Threshold
 from qnnc.ir.inequality import of_threshold
@@ -19,12 +19,7 @@ def spanning_nodes(graph: Graph) -> set[int]:
     Conditions on single bits do not count as a part of the goal here. They only cut the table down, as unused codes do.
     """
     nodes = graph.nodes
-
-    @cache
-    def needs_a_threshold(signal: int) -> bool:
-        node = nodes.get(signal)
-        return node is not None and (any(map(needs_a_threshold, node.operands)) or _weighs_bits(node))
-
+    needs_a_threshold = partial(_needs_a_threshold, nodes, {})
     # Sweep a cut back from the results. A node spans the goal if nothing else in the cut needs a threshold.
     spanning, cut = set(), set(map(signal_of, graph.results))
     for signal, node in reversed(nodes.items()):
@@ -38,6 +33,13 @@ def spanning_nodes(graph: Graph) -> set[int]:
     # Every threshold is a copy of one bit, so one of them spans the goal only if it is alone.
     thresholds = {signal for signal, node in nodes.items() if isinstance(node, Threshold)}
     return thresholds if len(thresholds) == 1 else set()
+
+
+def _needs_a_threshold(nodes: dict[int, Node], known: dict[int, bool], signal: int) -> bool:
+    if signal in nodes and signal not in known:
+        node = nodes[signal]
+        known[signal] = any(_needs_a_threshold(nodes, known, each) for each in node.operands) or _weighs_bits(node)
+    return known.get(signal, False)
 
 
 def _weighs_bits(node: Node) -> bool:

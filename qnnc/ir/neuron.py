@@ -52,13 +52,18 @@ class Neuron:
         terms, constant = [], 0
         for (base, parts), node_input in zip(self._weights, (*inputs, ((1, TRUE),)), strict=True):
             for amount, control in node_input:
+                if not amount:
+                    continue
                 terms += [Product(amount * step, word, control) for step, word in parts]
                 control_factor = base
                 if self._signed:
                     # With g for the control, (2g - 1) * bit = (bit == g) + g - 1.
                     all_ones = sum((step << len(word.bits)) - step for step, word in parts)
                     control_factor, constant = all_ones + 2 * base, constant - amount * (all_ones + base)
-                terms.append(Product(amount * control_factor, ONE, control))
+                if control == TRUE:
+                    constant += amount * control_factor
+                else:
+                    terms.append(Product(amount * control_factor, ONE, control))
         return terms, constant
 
 

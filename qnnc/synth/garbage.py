@@ -6,6 +6,8 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+_MANY_OBJECTS = 50_000  # searching this many takes about 10 ms
+
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
@@ -16,4 +18,8 @@ def collector_paused() -> Iterator[None]:
         yield
     finally:
         if was_enabled:
+            if gc.get_count()[0] > _MANY_OBJECTS and not gc.get_freeze_count():
+                # This moves the survivors to the oldest generation at once. They would be searched twice on the way.
+                gc.freeze()
+                gc.unfreeze()
             gc.enable()

@@ -134,35 +134,42 @@ def _expand(entries: Entries, own: Sequence[bool], builder: InstructionBuilder, 
 
 
 def _evaluate(address: Sequence[Lit], builder: InstructionBuilder, operands: Sequence[Lit]) -> list[Lit]:
-    def add(target: int, coefficients: Sequence[int], fresh: Promise) -> None:
-        """XOR the polynomial into the target. It equals low ^ (bit & high), for the highest address bit."""
-        if len(coefficients) == 1:
-            builder.xor(target, coefficients[0])
-            return
-        bit = bound_to(address[len(coefficients).bit_length() - 2], operands)
-        low, high = coefficients[: len(coefficients) // 2], coefficients[len(coefficients) // 2 :]
-        if len(coefficients) == 2:
-            builder.product(target, [bit], high, low, fresh)
-            return
-        add(target, low, fresh)
-        if bit == TRUE:
-            add(target, high, Promise.NONE)
-        elif bit != FALSE:
-            add(inner := builder.allocate(), high, Promise.ZERO_BEFORE)
-            builder.product(target, [bit], [literal_of(inner)], fresh=Promise.NONE)
-
-    add(out := builder.allocate(), operands[-(1 << len(address)) :], Promise.ZERO_BEFORE)
+    bits, out = [bound_to(bit, operands) for bit in address], builder.allocate()
+    _add_polynomial(builder, out, bits, operands[-(1 << len(address)) :], Promise.ZERO_BEFORE)
     return [literal_of(out)]
 
 
-def _evaluate_in_place(address: Sequence[Lit], builder: InstructionBuilder, operands: Sequence[Lit]) -> list[Lit]:
-    def value(coefficients: Sequence[int]) -> int:
-        """Fold the polynomial's value into its first coefficient, and return that literal."""
-        if len(coefficients) > 1:
-            bit, half = bound_to(address[len(coefficients).bit_length() - 2], operands), len(coefficients) // 2
-            low = value(coefficients[:half])
-            if bit != FALSE:
-                builder.product(qubit_of(low), [bit], [value(coefficients[half:])], fresh=Promise.NONE)
-        return coefficients[0]
+def _add_polynomial(
+    builder: InstructionBuilder, target: int, bits: Sequence[Lit], coefficients: Sequence[Lit], fresh: Promise
+) -> None:
+    """XOR the polynomial into the target. It equals low ^ (bit & high), for the highest address bit."""
+    if not bits:
+        builder.xor(target, coefficients[0])
+        return
+    *lower_bits, bit = bits
+    low, high = coefficients[: len(coefficients) // 2], coefficients[len(coefficients) // 2 :]
+    if not lower_bits:
+        builder.product(target, [bit], high, low, fresh)
+        return
+    _add_polynomial(builder, target, lower_bits, low, fresh)
+    if bit == TRUE:
+        _add_polynomial(builder, target, lower_bits, high, Promise.NONE)
+    elif bit != FALSE:
+        _add_polynomial(builder, inner := builder.allocate(), lower_bits, high, Promise.ZERO_BEFORE)
+        builder.product(target, [bit], [literal_of(inner)], fresh=Promise.NONE)
 
-    return [value(operands[-(1 << len(address)) :])]
+
+def _evaluate_in_place(address: Sequence[Lit], builder: InstructionBuilder, operands: Sequence[Lit]) -> list[Lit]:
+    return [_fold_polynomial(builder, [bound_to(bit, operands) for bit in address], operands[-(1 << len(address)) :])]
+
+
+def _fold_polynomial(builder: InstructionBuilder, bits: Sequence[Lit], coefficients: Sequence[Lit]) -> Lit:
+    """Fold the polynomial's value into its first coefficient, and return that literal."""
+    if bits:
+        *lower_bits, bit = bits
+        half = len(coefficients) // 2
+        low = _fold_polynomial(builder, lower_bits, coefficients[:half])
+        if bit != FALSE:
+            high = _fold_polynomial(builder, lower_bits, coefficients[half:])
+            builder.product(qubit_of(low), [bit], [high], fresh=Promise.NONE)
+    return coefficients[0]
