@@ -41,7 +41,7 @@ class Run:
     def counts(self) -> Counts:
         return counts_of(self.gates)._replace(toffolis=self.toffolis)
 
-    @cached_property
+    @property
     def touched(self) -> frozenset[int]:
         return frozenset(chain.from_iterable(map(itemgetter(1), short_form(self.gates))))
 
@@ -59,7 +59,7 @@ class Block:
 
     @cached_property
     def touched(self) -> frozenset[int]:
-        return frozenset().union(*(part.touched for part in self.parts))
+        return frozenset(chain.from_iterable(part.touched for part in self.parts))
 
     @property
     def can_be_gate(self) -> bool:

@@ -15,7 +15,7 @@ from qnnc.circuit.gates import Call, Gate
 class CompactGates(Sequence[Gate]):
     """Each access expands the gates anew, so a reader that needs them more than once should take a `list`."""
 
-    def __init__(self, short: list[Gate]) -> None:
+    def __init__(self, short: Sequence[Gate]) -> None:
         self.short = short
 
     def __iter__(self) -> Iterator[Gate]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from qnnc.circuit.compact import and_gates, short_form
@@ -11,6 +11,7 @@ from qnnc.emit.formats import Format
 
 # The classical registers. pytket orders registers by name, and the result must stay first.
 RESULT, ERASED = "c_result", "c_scratch"
+_GATES_AT_ONCE = 2000
 
 
 class Speller:
@@ -25,8 +26,10 @@ class Speller:
         self._templates = {"cz": self._joined(self._cz()), "erase": self._erasure()}
         self._templates["and"] = self._text(and_gates(0, 1, 2), ["{0}", "{1}", "{2}"], {})
 
-    def text(self, gates: Sequence[Gate]) -> str:
-        return self._text(short_form(gates), self.names, {})
+    def pieces(self, gates: Sequence[Gate]) -> Iterator[str]:
+        short = short_form(gates)
+        for start in range(0, len(short), _GATES_AT_ONCE):
+            yield self._text(short[start : start + _GATES_AT_ONCE], self.names, {})
 
     def _text(self, short: Sequence[Gate], names: list[str], calls: dict[Gate, str]) -> str:
         """`calls` keeps the text of each subcircuit, since most are called many times."""

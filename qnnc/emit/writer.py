@@ -152,7 +152,7 @@ class _Writer:
 
     def _statements(self, part: Part, speller: Speller) -> Iterator[str]:
         if isinstance(part, Run):
-            yield speller.text(part.gates)
+            yield from speller.pieces(part.gates)
         elif isinstance(part, Block):
             if self._is_gate(part):
                 yield self._call(part, speller)

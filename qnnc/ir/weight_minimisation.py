@@ -23,7 +23,7 @@ _SCALES = 72  # starting points in each range, evenly spread on a log scale
 _NEAREST = 80  # inputs on each side of the threshold that guide the search
 _NUDGES = 10  # single changes of a weight that are tried from each starting point
 _TRIES = 12  # how many of the cheapest candidates are compared on the whole truth table
-# This is taken off the sum wherever the threshold holds. One minimum and one maximum then show the gap between the sides.
+# This is taken off the sum where the threshold holds. A minimum and a maximum then show the gap between the two sides.
 _LOWERING = 1 << 30
 _BITS_AT_ONCE = 8
 _BITS = (np.arange(1 << _BITS_AT_ONCE)[:, np.newaxis] >> np.arange(_BITS_AT_ONCE) & 1).astype(np.int32)

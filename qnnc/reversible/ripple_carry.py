@@ -12,7 +12,7 @@ from qnnc.reversible.carry_save import signed_digits
 from qnnc.reversible.instructions import Promise, TopBit
 
 _BEAM_WIDTH = 64  # of the search in `addends_of`. It is exhaustive for a register of up to six bits
-_CACHED_SUMS = 1 << 11  # a narrow circuit adds the same words to the same registers again and again
+_CACHED_SUMS = 1 << 9  # a narrow circuit adds the same words to the same registers again and again
 
 
 class Addend(NamedTuple):

@@ -23,18 +23,18 @@ def toffoli_gates(instruction: Instruction) -> list[Gate]:
 
 def gather_operands(instruction: And) -> tuple[list[Gate], int, int]:
     """Gates that put the parity of each side on one of its own qubits, and those two qubits."""
-    first, second = instruction.left, instruction.right
-    if set(map(qubit_of, first)) <= set(map(qubit_of, second)):
-        first, second = second, first
     # The first side's qubit changes first, so the second side must not read it.
-    read_later = set(map(qubit_of, second))
-    a, b = next(qubit for qubit in map(qubit_of, first) if qubit not in read_later), qubit_of(second[0])
-    gates: list[Gate] = []
-    for pivot, literals in ((a, first), (b, second)):
-        gates += [cx(qubit, pivot) for qubit in map(qubit_of, literals) if qubit != pivot]
-        if sum(map(is_negated, literals)) % 2:
-            gates += on("x", pivot)
-    return gates, a, b
+    for first, second in (instruction.left, instruction.right), (instruction.right, instruction.left):
+        for literal in first:
+            if literal not in second and literal ^ 1 not in second:
+                a, b = literal >> 1, second[0] >> 1
+                return _gather(first, a) + _gather(second, b), a, b
+    raise AssertionError("the builder makes no AND of two sides on the same qubits")
+
+
+def _gather(literals: tuple[Lit, ...], pivot: int) -> list[Gate]:
+    gates = [cx(literal >> 1, pivot) for literal in literals if literal >> 1 != pivot]
+    return gates + on("x", pivot) if sum(literals) & 1 else gates
 
 
 def xor_gates(target: int, literals: Iterable[Lit]) -> list[Gate]:

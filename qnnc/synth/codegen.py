@@ -18,7 +18,7 @@ from qnnc.reversible.lowering import Lowerer
 from qnnc.synth.blocks import Plan
 from qnnc.synth.computation import Computation
 
-_CACHED_INSTRUCTIONS = 1 << 12  # bounds the memory: in a wide circuit hardly any instruction comes twice
+_CACHED_INSTRUCTIONS = 1 << 11  # bounds the memory: in a wide circuit hardly any instruction comes twice
 # From these costs up, an oracle keeps its gates in short form. That makes them slower to read, and outlining misses a
 # few merges of phase gates, so it is kept for the oracles whose time and memory would be noticed.
 _LARGE_CX, _LARGE_T = 500_000, 20_000
@@ -34,14 +34,14 @@ def generate_code(plan: Plan, progress: Progress = silent) -> Computation:
     optimized = run_gate_passes(lowered, computation.clifford_t, progress)
     del lowered  # the gates of a large oracle are most of its memory
 
-    def finished(short: list[Gate]) -> Sequence[Gate]:
+    def finished(short: Sequence[Gate]) -> Sequence[Gate]:
         if is_large:
             return CompactGates(short)
         return expanded(short) if computation.clifford_t else short
 
     compute, uncompute = [], []
     for run, toffolis in zip(optimized, undoing_toffolis, strict=True):
-        compute.append(Run(run.stage, finished(list(run.gates)), run.node, run.toffolis))
+        compute.append(Run(run.stage, finished(run.gates), run.node, run.toffolis))
         uncompute.append(Run(run.stage, finished(inverse(run.gates)), run.node, toffolis))
     return replace(computation, compute=compute, uncompute=uncompute[::-1])
 

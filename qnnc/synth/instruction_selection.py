@@ -22,6 +22,8 @@ from qnnc.synth.strategies.rematerialisation import counted_rematerialised
 
 # Once counting one row costs this many gates, no variant that rematerialises still more nodes is priced.
 _MOST_GATES_FOR_A_ROW = 1 << 21
+# Adding flags one by one into a register does what a counter does without them, so it is priced only on few rows.
+_MOST_FLAGS_IN_A_REGISTER = 160
 
 
 class Selector:
@@ -249,4 +251,6 @@ class Selector:
         return ComputeBlock(operations), results
 
     def _compare_flags(self, flags: Terms, most: int, at_least: int, result: int) -> list[Operation]:
-        return [compared(self._costs, flags, most, at_least, result)]
+        return [
+            compared(self._costs, flags, most, at_least, result, len(self._cones.rows) <= _MOST_FLAGS_IN_A_REGISTER)
+        ]

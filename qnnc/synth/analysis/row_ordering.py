@@ -16,7 +16,6 @@ _MOST_DISCOUNT = 3  # an adder that starts at a higher bit is shorter, and count
 
 # These are heuristic, and bound the time and the memory.
 _BLOCK = 400  # rows are ordered in blocks of at most this many, so that the time is linear in the rows
-_DIFFERENCES_AT_ONCE = 1 << 16
 _LONGEST_MOVED = 5  # the longest segment that Or-opt moves. Halving or doubling it moves costs by -2% to +8%
 _MOST_TRIES = 6  # halving it costs up to 5%, and doubling it gains nothing
 
@@ -35,14 +34,22 @@ def _gap_distances(gaps: NDArray[np.int64]) -> NDArray[np.int64]:
 _SMALL_GAP_DISTANCES = _gap_distances(np.arange(1024))
 
 
-def distances(first: NDArray[np.int64], second: NDArray[np.int64]) -> NDArray[np.int64]:
+def distances(first: NDArray[np.int64], second: NDArray[np.int64]) -> NDArray[np.int32]:
     """The distance from each of the first vectors to each of the second."""
-    if len(first) > 1 and len(first) * second.size > _DIFFERENCES_AT_ONCE:
-        return np.vstack([distances(half, second) for half in np.array_split(first, 2)])
-    gaps = np.abs(first[:, np.newaxis] - second)
+    total = np.zeros((len(first), len(second)), np.int32)
+    for ours, theirs in zip(first.T, second.T, strict=True):
+        # A coordinate takes few values, so each is compared with the second vectors only once.
+        values, which = np.unique(ours, return_inverse=True)
+        total += distances_from(values[:, np.newaxis, np.newaxis], theirs[:, np.newaxis])[which]
+    return total
+
+
+def distances_from(vector: NDArray[np.int64], others: NDArray[np.int64]) -> NDArray[np.int32]:
+    """The distance from one vector to each of the others. Leading axes broadcast."""
+    gaps = np.abs(others - vector)
     is_small = gaps.max(initial=0) < len(_SMALL_GAP_DISTANCES)
     each = _SMALL_GAP_DISTANCES.take(gaps) if is_small else _gap_distances(gaps)
-    return np.asarray(each.sum(axis=2), np.int64)
+    return np.asarray(each.sum(axis=-1), np.int32)
 
 
 def order_rows(vectors: NDArray[np.int64]) -> list[int]:
@@ -72,7 +79,7 @@ def _blocks(vectors: NDArray[np.int64], members: NDArray[np.intp]) -> list[NDArr
     return [block for half in np.array_split(ranked, 2) for block in _blocks(vectors, half)]
 
 
-def _shortest_path(gaps: NDArray[np.int64]) -> NDArray[np.intp]:
+def _shortest_path(gaps: NDArray[np.int32]) -> NDArray[np.intp]:
     """Many distances are equal, and how ties are broken matters, so a small block is tried in several shuffles."""
     rng, tries = np.random.default_rng(0), min(_MOST_TRIES, max(1, _BLOCK // len(gaps)))
     orders = [np.append(0, 1 + rng.permutation(len(gaps) - 1)) for _ in range(tries)]
@@ -80,16 +87,17 @@ def _shortest_path(gaps: NDArray[np.int64]) -> NDArray[np.intp]:
     return min(paths, key=lambda path: gaps[path[:-1], path[1:]].sum())
 
 
-def _path(gaps: NDArray[np.int64]) -> NDArray[np.intp]:
+def _path(gaps: NDArray[np.int32]) -> NDArray[np.intp]:
     """A path from point 0 through all the others, built by nearest neighbour and then improved by local search."""
-    size, left, visited = len(gaps), gaps.astype(float), [0]
+    size, visited = len(gaps), [0]
+    barrier = np.zeros(size)  # infinite at the points that are visited
     for _ in range(size - 1):
-        left[:, visited[-1]] = np.inf
-        visited.append(int(left[visited[-1]].argmin()))
+        barrier[visited[-1]] = np.inf
+        visited.append(int((gaps[visited[-1]] + barrier).argmin()))
     # A dummy last point, at distance 0 from all the others, lets the path end anywhere.
-    gaps, path = np.pad(gaps, (0, 1)).astype(np.int32), np.array([*visited, size])
+    gaps, path = np.pad(gaps, (0, 1)), np.array([*visited, size])
     for _ in range(size):
-        ordered = gaps[path][:, path]
+        ordered = gaps.take(path, axis=0).take(path, axis=1)
         if not (_reverse_a_segment(path, ordered) or _move_a_segment(path, ordered)):
             break
     return path[:-1]

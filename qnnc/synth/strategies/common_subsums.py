@@ -22,7 +22,7 @@ from qnnc.ir.words import signed_width
 from qnnc.reversible.builder import InstructionBuilder
 from qnnc.reversible.carry_save import CarrySaveCompressor, clamped, signed_digits
 from qnnc.synth.analysis.neurons import LinearForm, NeuronThresholds, split_words
-from qnnc.synth.analysis.row_ordering import ADDER_DISTANCE, distances, order_rows
+from qnnc.synth.analysis.row_ordering import ADDER_DISTANCE, distances_from, order_rows
 from qnnc.synth.implementations import CostCache, Implementation, Operation, ParetoSet
 from qnnc.synth.strategies.subsum_bases import Bases, best_bases
 from qnnc.synth.strategies.thresholds import Forms, compressor_cost, threshold_operation
@@ -133,7 +133,7 @@ class _Sums:
         vector = tuple([factor // scale for factor in vector])
         if vector not in self._offsets:
             point, starts = np.array([vector]), self._starts
-            gaps = distances(point, starts)[0]
+            gaps = distances_from(point, starts)
             gaps[0] -= ADDER_DISTANCE  # any other start takes an adder of its own
             start = tuple(starts[gaps.argmin()].tolist())
             total = self._from_words(_minus(vector, start))
@@ -172,9 +172,11 @@ def _parents(bases: list[Vector]) -> dict[Vector, Vector]:
     vectors = np.array(bases)
     order = order_rows(vectors)
     parents: dict[Vector, Vector] = {bases[order[0]]: ()}
+    vectors = vectors[order]
     for place, index in enumerate(order[1:], 1):
-        earlier = order[max(0, place - _WINDOW) : place]
-        parents[bases[index]] = bases[earlier[int(distances(vectors[[index]], vectors[earlier]).argmin())]]
+        first = max(0, place - _WINDOW)
+        nearest = first + int(distances_from(vectors[place], vectors[first:place]).argmin())
+        parents[bases[index]] = bases[order[nearest]]
     return parents
 
 

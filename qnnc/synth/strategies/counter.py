@@ -29,10 +29,14 @@ def terms_of(node: Count | Agree) -> list[tuple[int, int]]:
     return list(zip([(1 << others.bit_length()) - others] + [1] * others, node.literals, strict=True))
 
 
-def compared(cache: CostCache, terms: Terms, most: int, at_least: int, result: int) -> Operation:
+def compared(
+    cache: CostCache, terms: Terms, most: int, at_least: int, result: int, by_register: bool = True
+) -> Operation:
     """Whether the terms add up to `at_least` or more. Their sum is at most `most`, and they may be overwritten."""
     form = from_terms([(gain, literal, TRUE) for gain, literal in terms], -at_least, span=(-at_least, most - at_least))
-    return threshold_operation(cache, Forms(form, (form,)), last_use=True)._replace(results=(result,))
+    return threshold_operation(cache, Forms(form, (form,)), last_use=True, by_register=by_register)._replace(
+        results=(result,)
+    )
 
 
 class CounterRegister:

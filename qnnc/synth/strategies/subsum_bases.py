@@ -92,5 +92,5 @@ def _rough_cost(factors: Matrix, offsets: Matrix, word_maxima: Matrix) -> int:
     _, distinct = np.unique(np.abs(offsets @ mixer), return_index=True)
     summed = bits[distinct][digit_counts(offsets[distinct]).sum(axis=1) > 1]
     width = int((np.abs(factors) @ word_maxima).max()).bit_length()
-    bases = len(np.unique((factors - offsets) @ mixer))
+    bases = len(set(((factors - offsets) @ mixer).tolist()))
     return int(bits.sum() + np.count_nonzero(bits) + summed.sum() + bases * (2 * width - 3))

@@ -42,8 +42,11 @@ class Forms(NamedTuple):
     for_adders: tuple[Inequality, ...]
 
 
-def threshold_operation(cache: CostCache, forms: Forms, last_use: bool = False) -> Operation:
-    """The caller names the result. With `last_use`, nothing later reads the operands, so they may be overwritten."""
+def threshold_operation(cache: CostCache, forms: Forms, last_use: bool = False, by_register: bool = True) -> Operation:
+    """The caller names the result. With `last_use`, nothing later reads the operands, so they may be overwritten.
+
+    Without `by_register`, the ripple-carry register is not priced.
+    """
     distinct = dict.fromkeys((forms.for_phases, *forms.for_adders))
     signals = tuple(dict.fromkeys(chain.from_iterable(form.signals for form in distinct)))
     local = {form: form.on(signals) for form in distinct}
@@ -52,7 +55,7 @@ def threshold_operation(cache: CostCache, forms: Forms, last_use: bool = False) 
     def make() -> Iterator[Implementation]:
         for form in for_adders:
             yield from _compressor_implementations(cache, form, len(signals), last_use)
-            if cache.clifford_t:
+            if cache.clifford_t and by_register:
                 yield from cache.keeping_or_uncomputing(partial(_by_register, form), len(signals))
         if not cache.clifford_t:
             controlled = any(bit.control != TRUE for bit in for_phases.bits)
@@ -62,7 +65,7 @@ def threshold_operation(cache: CostCache, forms: Forms, last_use: bool = False) 
                     cache, for_phases, len(signals), "products" if controlled else "operands"
                 )
 
-    return Operation(cache.implementations((for_phases, for_adders, last_use), make), signals)
+    return Operation(cache.implementations((for_phases, for_adders, last_use, by_register), make), signals)
 
 
 def compressor_cost(cache: CostCache, form: Inequality) -> float:
