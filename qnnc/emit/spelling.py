@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 
 from qnnc.circuit.compact import and_gates, short_form
 from qnnc.circuit.gates import ROTATIONS, Call, Gate
@@ -11,46 +10,59 @@ from qnnc.emit.formats import Format
 
 # The classical registers. pytket orders registers by name, and the result must stay first.
 RESULT, ERASED = "c_result", "c_scratch"
-_GATES_AT_ONCE = 2000
+_ONE_QUBIT = frozenset({"x", "z", "h", "s", "sdg", "t", "tdg"})
+_GATES_AT_ONCE, _MOST_CHARACTERS_KEPT = 2000, 1 << 20  # these bound the memory
 
 
-class Speller:
-    """Spells gates in one format, on qubits with these names."""
+class Speller(dict[Gate, str]):
+    """Spells gates in one format, on qubits with these names. It keeps their text, since most come many times."""
 
     def __init__(self, form: Format, names: list[str], indent: str) -> None:
         self.form, self.names, self.indent = form, names, indent
-        plain = ("x", "z", "h", "s", "sdg", "t", "tdg", "cx", "ccx")
-        self._starts = {name: f"{indent}{form.spelling.get(name, name)} " for name in plain}
-        self._rotations = {name: f"{indent}{form.spelling.get(name, name)}(" for name in ROTATIONS}
-        # The gates that take several statements, as templates in which {0}, {1} and {2} are the qubits.
-        self._templates = {"cz": self._joined(self._cz()), "erase": self._erasure()}
-        self._templates["and"] = self._text(and_gates(0, 1, 2), ["{0}", "{1}", "{2}"], {})
+        self._characters = 0
+        self._starts = {name: f"{indent}{form.spelling.get(name, name)}" for name in (*_ONE_QUBIT, "cx", *ROTATIONS)}
+        # The other gates, as templates in which {0}, {1} and {2} are the qubits.
+        self._templates = {
+            "cz": self._joined(self._cz()),
+            "ccx": self._joined([form.spelling.get("ccx", "ccx") + " {0}, {1}, {2};"]),
+            "erase": self._erasure(),
+            "and": self._text(and_gates(0, 1, 2), ["{0}", "{1}", "{2}"]),
+        }
 
     def pieces(self, gates: Sequence[Gate]) -> Iterator[str]:
         short = short_form(gates)
         for start in range(0, len(short), _GATES_AT_ONCE):
-            yield self._text(short[start : start + _GATES_AT_ONCE], self.names, {})
+            if self._characters > _MOST_CHARACTERS_KEPT:
+                self.clear()
+                self._characters = 0
+            yield self._text(short[start : start + _GATES_AT_ONCE], self.names)
 
-    def _text(self, short: Sequence[Gate], names: list[str], calls: dict[Gate, str]) -> str:
-        """`calls` keeps the text of each subcircuit, since most are called many times."""
+    def _text(self, short: Sequence[Gate], names: list[str]) -> str:
+        # The simplest gates are not looked up, since in a wide circuit few of them come twice.
         starts, lines = self._starts, []
         for gate in short:
-            name, qubits, angle = gate
+            name, qubits, _ = gate
             if name == "cx":
-                lines.append(f"{starts[name]}{names[qubits[0]]}, {names[qubits[1]]};\n")
-            elif name == "ccx":
-                lines.append(f"{starts[name]}{names[qubits[0]]}, {names[qubits[1]]}, {names[qubits[2]]};\n")
-            elif name in starts:
-                lines.append(f"{starts[name]}{names[qubits[0]]};\n")
-            elif name in ROTATIONS:
-                lines.append(f"{self._rotations[name]}{_number(angle)}) {names[qubits[0]]};\n")
-            elif isinstance(gate, Call):
-                if gate not in calls:
-                    calls[gate] = self._text(gate.body(), names, calls)
-                lines.append(calls[gate])
+                lines.append(f"{starts[name]} {names[qubits[0]]}, {names[qubits[1]]};\n")
+            elif name in _ONE_QUBIT:
+                lines.append(f"{starts[name]} {names[qubits[0]]};\n")
             else:
-                lines.append(self._templates[name].format(*[names[qubit] for qubit in qubits]))
+                lines.append(self[gate])
         return "".join(lines)
+
+    def __missing__(self, gate: Gate) -> str:
+        name, qubits, angle = gate
+        if isinstance(gate, Call):
+            text = "".join(map(self.__getitem__, gate.body()))
+        elif name in ROTATIONS:
+            text = f"{self._starts[name]}({_number(angle)}) {self.names[qubits[0]]};\n"
+        elif name in self._templates:
+            text = self._templates[name].format(*map(self.names.__getitem__, qubits))
+        else:
+            text = self._text([gate], self.names)
+        self[gate] = text
+        self._characters += len(text)
+        return text
 
     def _erasure(self) -> str:
         register = RESULT if self.form.one_register else ERASED
@@ -72,7 +84,6 @@ class Speller:
         return "".join(f"{self.indent}{statement}\n" for statement in statements)
 
 
-@lru_cache(1 << 12)
 def _number(angle: float) -> str:
     """The shortest digits that give the same float. OpenQASM 2 wants a point before an exponent."""
     text = repr(float(angle))

@@ -41,7 +41,7 @@ class Neuron:
             terms, constant = self._excess(inputs)
             if rival:
                 rival_terms, rival_constant = rival._excess(inputs)
-                terms += [term._replace(factor=-term.factor) for term in rival_terms]
+                terms += [Product(-factor, word, control) for factor, word, control in rival_terms]
                 constant -= rival_constant
             literal = self._builder.threshold(terms, constant - bound, self._signed, self._origin)
             self._known[inputs, bound, rival] = literal

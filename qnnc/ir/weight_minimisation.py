@@ -7,7 +7,6 @@ how small it gets. They were set by trial on the example programs.
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import Any, TypeAlias
@@ -27,8 +26,24 @@ _TRIES = 12  # how many of the cheapest candidates are compared on the whole tru
 _LOWERING = 1 << 30
 _BITS_AT_ONCE = 8
 _BITS = (np.arange(1 << _BITS_AT_ONCE)[:, np.newaxis] >> np.arange(_BITS_AT_ONCE) & 1).astype(np.int32)
+# By what share a set bit changes an input's softmax weight: for raising and for lowering, below and above.
+_GROWTH = np.expm1([[1, -1], [-1, 1]]).reshape(2, 2, 1, 1)
 
-Matrix: TypeAlias = NDArray[np.float64]
+Floats: TypeAlias = NDArray[np.float64]
+
+
+class _Nearest:
+    """The inputs that are nearest to the threshold. Each array has those below it first, and then those above."""
+
+    def __init__(self, order: NDArray[np.intp], edge: int, bits: int) -> None:
+        """`order` has all the inputs by rising sum, and the threshold holds from `edge` on."""
+        size = min(_NEAREST, max(edge, len(order) - edge))
+        places = np.arange(edge - size, edge + size).reshape(2, size)
+        # A side with too few inputs repeats its last, but the repeats are not counted.
+        inputs = order.take(places, mode="clip") | 1 << bits
+        values = (inputs[:, :, np.newaxis] >> np.arange(bits + 1) & 1).astype(float)  # the bits, and then a 1
+        self.signed = values[:, :, :-1] * [[[1]], [[-1]]]  # by side, input and bit; negated above the threshold
+        self.counted = values.transpose(0, 2, 1) * ((places >= 0) & (places < len(order)))[:, np.newaxis]
 
 
 def minimise_weights(form: Inequality) -> tuple[Inequality, Inequality]:
@@ -41,9 +56,8 @@ def minimise_weights(form: Inequality) -> tuple[Inequality, Inequality]:
         return form, form
     sums = _sums(form.weights, np.int64 if total < 1 << 62 else object)
     holds = np.asarray(sums >= form.bound, bool)
-    order, edge = np.argsort(sums, kind="stable"), len(holds) - np.count_nonzero(holds)
-    below = _bits_of(order[max(0, edge - _NEAREST) : edge], len(form.weights))
-    above = _bits_of(order[edge : edge + _NEAREST], len(form.weights))
+    order, edge = np.argsort(sums, kind="stable"), len(holds) - int(np.count_nonzero(holds))
+    nearest = _Nearest(order, edge, len(form.weights))
     lowering = holds * np.int32(_LOWERING)
 
     @cache
@@ -59,7 +73,7 @@ def minimise_weights(form: Inequality) -> tuple[Inequality, Inequality]:
         return next(filter(None, map(checked, map(tuple, tried))), None)
 
     for largest in _LARGEST_TOTALS:
-        candidates = _candidates([weight / total for weight in form.weights], min(total, largest), below, above)
+        candidates = _candidates([weight / total for weight in form.weights], min(total, largest), nearest)
         if total <= largest:
             candidates = np.vstack([candidates, [*form.weights, form.bound]])
         for_phases, for_adders = (cheapest(candidates, costs) for costs in _rough_costs(candidates))
@@ -68,61 +82,58 @@ def minimise_weights(form: Inequality) -> tuple[Inequality, Inequality]:
     return form, form
 
 
-def _bits_of(inputs: NDArray[np.intp], count: int) -> Matrix:
-    """A row for each input: its bits, and then a 1."""
-    return ((inputs | 1 << count)[:, np.newaxis] >> np.arange(count + 1) & 1).astype(float)
-
-
-def _candidates(shares: list[float], largest: int, below: Matrix, above: Matrix) -> NDArray[np.int64]:
-    """Rows of weights, each followed by a bound, that separate the inputs `below` from those `above`."""
+def _candidates(shares: list[float], largest: int, nearest: _Nearest) -> NDArray[np.int64]:
+    """Rows of weights, each followed by a bound, that separate the inputs on the two sides."""
     # Until the end there is a column for each candidate, since numpy reduces over rows faster.
     weights = np.rint(np.outer(shares, _scales(largest)))
     totals = weights.sum(axis=0)
     weights = weights[:, np.append(True, totals[1:] > totals[:-1])]  # nearby scales often round alike
     found = []
     for nudges_left in reversed(range(_NUDGES)):
-        lows, highs = below[:, :-1] @ weights, above[:, :-1] @ weights
-        highest, lowest = lows.max(axis=0), highs.min(axis=0)
-        separated = lowest > highest
-        count = np.count_nonzero(separated)
-        if count:
-            found.append(np.concatenate([weights, lowest[np.newaxis]]).compress(separated, axis=1))
-        if count == len(separated) or not nudges_left:
+        sums = nearest.signed @ weights
+        worst = np.maximum.reduce(sums, axis=1, keepdims=True)  # the highest sum below, and minus the lowest above
+        failing = worst[0, 0] + worst[1, 0] >= 0
+        count = np.count_nonzero(failing)
+        if count < len(failing):
+            found.append(np.concatenate([weights, -worst[1]]).compress(~failing, axis=1))
+        if not count or not nudges_left:
             break
-        _nudge(weights, _softmax_mean(below, lows - highest), _softmax_mean(above, lowest - highs))
-        if count:
-            weights = weights.compress(~separated, axis=1)
+        # A softmax: for each side and candidate, a mean of the inputs that favours those furthest on the wrong side.
+        sums -= worst
+        weighted = nearest.counted @ np.exp(sums, out=sums)
+        weights = _nudged(weights, weighted[:, :-1] / weighted[:, -1:]).compress(failing, axis=1)
     return np.concatenate([np.empty((len(shares) + 1, 0)), *found], axis=1).T.astype(np.int64)
 
 
+def _nudged(weights: Floats, means: Floats) -> Floats:
+    """Change by 1 the weight that best separates the sides. `means` says how often each bit is set on each side."""
+    growth = _GROWTH * means + 1
+    losses = growth[:, 0] * growth[:, 1]
+    np.copyto(losses[1], np.inf, where=weights == 0)
+    # Rounding keeps the choice the same on every machine.
+    best = np.rint(1e9 * losses).reshape(2 * len(weights), -1).argmin(axis=0)
+    nudged: Floats = weights + _steps(len(weights)).take(best, axis=1)
+    return nudged
+
+
+@cache
+def _steps(count: int) -> Floats:
+    """A column for each way to raise one weight by 1, and then for each way to lower one."""
+    return np.hstack([np.eye(count), -np.eye(count)])
+
+
 @lru_cache(1 << 10)
-def _scales(largest: int) -> Matrix:
+def _scales(largest: int) -> Floats:
     return np.sort(np.geomspace(largest / 32 + 1, largest, _SCALES))
 
 
 def _sums(weights: Sequence[int], kind: type) -> NDArray[Any]:
     """The weighted sum of the bits of each input."""
+    low = weights[:_BITS_AT_ONCE]
+    sums: NDArray[Any] = _BITS[: 1 << len(low), : len(low)] @ np.array(low, kind)
     if len(weights) > _BITS_AT_ONCE:
-        high, low = _sums(weights[_BITS_AT_ONCE:], kind), _sums(weights[:_BITS_AT_ONCE], kind)
-        return np.add.outer(high, low).ravel()
-    return _BITS[: 1 << len(weights), : len(weights)] @ np.array(weights, kind)
-
-
-def _softmax_mean(inputs: Matrix, closeness: Matrix) -> Matrix:
-    """For each candidate, a mean of the inputs that gives most weight to those furthest on the wrong side."""
-    sums = inputs.T @ np.exp(closeness, out=closeness)
-    return sums[:-1] / sums[-1]
-
-
-def _nudge(weights: Matrix, below: Matrix, above: Matrix) -> None:
-    """Change by 1 the weight that best separates the sides. `below` and `above` say how often each bit is set."""
-    up, down = math.expm1(1), math.expm1(-1)
-    raised = (1 + up * below) * (1 + down * above)
-    lowered = (1 + down * below) * (1 + up * above)
-    lowered[weights == 0] = np.inf
-    # Rounding keeps the choice the same on every machine.
-    lowers, place = np.divmod(np.concatenate([raised, lowered]).round(9).argmin(axis=0), len(weights))
-    weights[place, np.arange(len(place))] += 1 - 2 * lowers
+        sums = np.add.outer(_sums(weights[_BITS_AT_ONCE:], kind), sums).ravel()
+    return sums
 
 
 def _rough_costs(candidates: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:

@@ -4,15 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from qnnc.ir.literals import FALSE, TRUE
 from qnnc.reversible.builder import InstructionBuilder
 from qnnc.reversible.carry_save import signed_digits
 from qnnc.reversible.instructions import Promise, TopBit
 
-_BEAM_WIDTH = 64  # of the search in `addends_of`. It is exhaustive for a register of up to six bits
-_CACHED_SUMS = 1 << 9  # a narrow circuit adds the same words to the same registers again and again
+_BEAM_WIDTH = 64  # of the search in `_best_readings`. It is exhaustive for a register of up to six bits
+_CACHED_SUMS = 1 << 10  # a narrow circuit adds the same words to the same registers again and again
+
+_READINGS = ((0, 0), (0, 1), (1, 0), (1, 1))  # of a word: whether it is signed, and whether it has a carry-in
+_Readings: TypeAlias = tuple[tuple[int, int], ...]
+# Maps each constant that is left to add to the fewest signed words that leave it, and to all the words' readings.
+_Mixes: TypeAlias = dict[int, tuple[int, _Readings]]
 
 
 class Addend(NamedTuple):
@@ -23,11 +28,6 @@ class Addend(NamedTuple):
     sign: int
     signed: int = 0
     carry: int = 0
-
-    @property
-    def excess(self) -> int:
-        """What it adds beyond the unsigned word that it was made from."""
-        return self.sign * (self.carry - (self.signed << len(self.bits) - 1)) << self.place
 
 
 def accumulate(
@@ -47,31 +47,49 @@ def accumulate(
         add_addend(builder, register, addend, ancilla_saving)
 
 
-def addends_of(words: Iterable[tuple[int, Sequence[int]]], constant: int, width: int) -> tuple[Addend, ...]:
+def addends_of(words: Iterable[tuple[int, Sequence[int]]], constant: int, width: int) -> list[Addend]:
     """Split constant + sum(factor * word), modulo 2**width, into parts that take one adder each."""
-    return _addends(tuple((factor, tuple(bits)) for factor, bits in words if factor), constant, width)
+    digits = [
+        (bits, place, sign) for factor, bits in words if bits for place, sign in signed_digits(factor) if place < width
+    ]
+    shapes = tuple([(len(bits), place, sign) for bits, place, sign in digits])
+    readings, left = _best_readings(shapes, constant % (1 << width), width)
+    addends = [
+        Addend((*bits[:-1], bits[-1] ^ signed), place, sign, signed, carry)
+        for (bits, place, sign), (signed, carry) in zip(digits, readings, strict=True)
+    ]
+    if left:
+        place = (left & -left).bit_length() - 1
+        addends.append(Addend(tuple([FALSE ^ left >> i & 1 for i in range(place, width)]), place, 1))
+    return addends
 
 
 @lru_cache(_CACHED_SUMS)
-def _addends(words: tuple[tuple[int, tuple[int, ...]], ...], constant: int, width: int) -> tuple[Addend, ...]:
+def _best_readings(shapes: tuple[tuple[int, int, int], ...], constant: int, width: int) -> tuple[_Readings, int]:
+    """How to read each word, given its length, place and sign; and the constant that is then left to add.
+
+    Reading a word as signed, or giving it a carry-in, adds a constant almost for free. A beam search finds the mix of
+    these that leaves the cheapest constant.
+    """
     size = 1 << width
-    # Reading a word as signed, or giving it a carry-in, adds a constant almost for free. A beam search finds the mix
-    # of these that leaves the cheapest constant to add. It maps each constant left to (signed words, addends).
-    mixes: dict[int, tuple[int, tuple[Addend, ...]]] = {constant % size: (0, ())}
-    for factor, bits in words:
-        for place, sign in signed_digits(factor):
-            if bits and place < width:
-                forms = [
-                    Addend((*bits[:-1], bits[-1] ^ signed), place, sign, signed, carry)
-                    for signed in (0, 1)
-                    for carry in (0, 1)
-                ]
-                mixes = _extended(mixes, forms, size)
-    left, (_, addends) = min(mixes.items(), key=lambda mix: (len(_constant_digits(mix[0], size)), mix[1][0]))
-    if left:
-        place = (left & -left).bit_length() - 1
-        addends += (Addend(tuple(FALSE ^ left >> i & 1 for i in range(place, width)), place, 1),)
-    return addends
+    mixes: _Mixes = {constant: (0, ())}
+    for length, place, sign in shapes:
+        excesses = {(signed, carry): sign * (carry - (signed << length - 1)) << place for signed, carry in _READINGS}
+        mixes = _extended(mixes, excesses, size)
+    left, (_, readings) = min(mixes.items(), key=lambda mix: (len(_constant_digits(mix[0], size)), mix[1][0]))
+    return readings, left
+
+
+def _extended(mixes: _Mixes, excesses: dict[tuple[int, int], int], size: int) -> _Mixes:
+    """The best mixes with one more word. `excesses` is what each reading adds beyond the unsigned word."""
+    found: _Mixes = {}
+    for left, (signed, readings) in mixes.items():
+        for reading, excess in excesses.items():
+            rest, now_signed = (left - excess) % size, signed + reading[0]
+            if rest not in found or now_signed < found[rest][0]:
+                found[rest] = now_signed, (*readings, reading)
+    nearest_zero = sorted(found, key=lambda rest: rest if 2 * rest < size else size - rest)
+    return {rest: found[rest] for rest in nearest_zero[:_BEAM_WIDTH]}
 
 
 def add_addend(builder: InstructionBuilder, register: Sequence[int], addend: Addend, ancilla_saving: int) -> None:
@@ -84,19 +102,6 @@ def _adder(register: tuple[int, ...], addend: Addend, ancilla_saving: int, top: 
     builder, literals = InstructionBuilder(top), [literal ^ (addend.sign < 0) for literal in register]
     _RippleAdder(builder, literals, addend, ancilla_saving).add_from(0, TRUE if addend.carry else FALSE)
     return builder
-
-
-def _extended(
-    mixes: dict[int, tuple[int, tuple[Addend, ...]]], forms: list[Addend], size: int
-) -> dict[int, tuple[int, tuple[Addend, ...]]]:
-    found: dict[int, tuple[int, tuple[Addend, ...]]] = {}
-    options = [(form, form.excess, form.signed) for form in forms]
-    for left, (signed, addends) in mixes.items():
-        for form, excess, is_signed in options:
-            rest = (left - excess) % size
-            if rest not in found or signed + is_signed < found[rest][0]:
-                found[rest] = (signed + is_signed, (*addends, form))
-    return dict(sorted(found.items(), key=lambda mix: min(mix[0], size - mix[0]))[:_BEAM_WIDTH])
 
 
 def _constant_digits(left: int, size: int) -> range:
