@@ -68,7 +68,7 @@ def inverse(gates: Sequence[Gate]) -> list[Gate]:
     ]
 
 
-@lru_cache(1 << 11)
+@lru_cache(1 << 13)
 def _inverse_gate(gate: Gate) -> Gate:
     name, qubits, angle = gate
     return _INVERSE_NAME.get(name, name), qubits, -angle or 0.0  # never -0.0

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 
 from qnnc.circuit.compact import and_gates, short_form
@@ -11,7 +12,8 @@ from qnnc.emit.formats import Format
 # The classical registers. pytket orders registers by name, and the result must stay first.
 RESULT, ERASED = "c_result", "c_scratch"
 _ONE_QUBIT = frozenset({"x", "z", "h", "s", "sdg", "t", "tdg"})
-_GATES_AT_ONCE, _MOST_CHARACTERS_KEPT = 2000, 1 << 20  # these bound the memory
+# These bound the memory. The text of a call is long, and is seldom needed after its own row.
+_GATES_AT_ONCE, _MOST_GATES_KEPT, _MOST_CALLS_KEPT = 2000, 8000, 50
 
 
 class Speller(dict[Gate, str]):
@@ -19,7 +21,7 @@ class Speller(dict[Gate, str]):
 
     def __init__(self, form: Format, names: list[str], indent: str) -> None:
         self.form, self.names, self.indent = form, names, indent
-        self._characters = 0
+        self._calls: deque[Gate] = deque()  # those whose text is kept, oldest first
         self._starts = {name: f"{indent}{form.spelling.get(name, name)}" for name in (*_ONE_QUBIT, "cx", *ROTATIONS)}
         # The other gates, as templates in which {0}, {1} and {2} are the qubits.
         self._templates = {
@@ -32,9 +34,11 @@ class Speller(dict[Gate, str]):
     def pieces(self, gates: Sequence[Gate]) -> Iterator[str]:
         short = short_form(gates)
         for start in range(0, len(short), _GATES_AT_ONCE):
-            if self._characters > _MOST_CHARACTERS_KEPT:
+            while len(self._calls) > _MOST_CALLS_KEPT:
+                del self[self._calls.popleft()]
+            if len(self) > _MOST_GATES_KEPT:
                 self.clear()
-                self._characters = 0
+                self._calls.clear()
             yield self._text(short[start : start + _GATES_AT_ONCE], self.names)
 
     def _text(self, short: Sequence[Gate], names: list[str]) -> str:
@@ -54,6 +58,7 @@ class Speller(dict[Gate, str]):
         name, qubits, angle = gate
         if isinstance(gate, Call):
             text = "".join(map(self.__getitem__, gate.body()))
+            self._calls.append(gate)
         elif name in ROTATIONS:
             text = f"{self._starts[name]}({_number(angle)}) {self.names[qubits[0]]};\n"
         elif name in self._templates:
@@ -61,7 +66,6 @@ class Speller(dict[Gate, str]):
         else:
             text = self._text([gate], self.names)
         self[gate] = text
-        self._characters += len(text)
         return text
 
     def _erasure(self) -> str:
