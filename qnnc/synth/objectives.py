@@ -90,6 +90,10 @@ def _best_plan(planner: Planner, options: SynthesisOptions) -> Plan:
     elif objective == "depth" and planner.prunes:
         plans = planner.parallel_plans(room) or planner.frontier_plans(objective, room)
         plans = plans or planner.narrowest_plans(objective)
+    elif objective == "balanced":
+        laptop = LAPTOP_QUBITS - options.reserved
+        plans = planner.plans_within(objective, laptop if room is None else min(room, laptop))
+        plans = plans or planner.frontier_plans(objective)
     else:
         plans = planner.frontier_plans(objective)
     return choose(plans, options, planner.progress)

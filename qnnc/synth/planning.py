@@ -22,6 +22,7 @@ from qnnc.synth.strategies.candidates import Strategy, all_strategies, likely_st
 # A plan is not offered if it costs more than this many times the cheapest plan that has a counter. This is a policy:
 # near the narrowest width each qubit saved about doubles the gates, and such circuits soon become useless.
 MOST_COST_RATIO = 50
+_MOST_GAIN_FROM_TABLES = 5  # heuristic: a strategy with tables is at most this many times cheaper than all without
 # Up to this many distinct rows, every strategy is priced on every row. Above it, a sample prunes the strategies. It
 # is heuristic: with fewer rows, the sample itself would be a large part of the work.
 MOST_ROWS_UNPRUNED = 160
@@ -77,6 +78,18 @@ class Planner:
                 and not (each.strategy.rematerialised and ancillas > each.ample_ancillas)
             )
         return self._cheapest(candidates, ancillas) or self.narrowest_plans(objective)
+
+    def plans_within(self, objective: Objective, most_qubits: int) -> list[Plan]:
+        """The cheapest plan within a few qubits. The list is empty if there is none, or if it may be too dear."""
+        ancillas = self._ancillas(most_qubits)
+        candidates = [each for each in self.candidates(objective) if each.cones.least_ancillas <= ancillas]
+        if self.prunes:
+            return self._cheapest(candidates, ancillas)
+        plans = [plan for each in candidates if each.least_ancillas <= ancillas for plan in each.plans(ancillas)]
+        if not (cheapest := pareto(plan for plan in plans if plan.qubits <= most_qubits)[-1:]):
+            return []
+        reference = min(each.least_cost(math.inf) for each in _references(candidates))
+        return affordable(cheapest, reference / _MOST_GAIN_FROM_TABLES)
 
     def narrowest_plans(self, objective: Objective) -> list[Plan]:
         """Plans that include the narrowest."""

@@ -63,8 +63,8 @@ class RowCones:
         # A weight whose values are not evenly spaced is a polynomial in its bits. These nodes are its products.
         self.monomials = cone(nodes, {bit for node in self.thresholds.values() for bit in node.word_bits})
         tables = {node.entries for node in nodes.values() if isinstance(node, Select)}
-        entries = {signal_of(entry) for table in tables for entry in table}
-        self.tables = cone(nodes, entries.union(kept), set(self.monomials))  # the nodes that compute the entries
+        self._entries = {signal_of(entry) for table in tables for entry in table}
+        self.tables = cone(nodes, self._entries.union(kept), set(self.monomials))  # the nodes that compute the entries
         self.has_tables = bool(tables)
         self.is_oracle = not any(isinstance(node, Count) and node.at_least is None for node in self.counts.values())
         self.neurons = thresholds_by_neuron(graph)
@@ -111,6 +111,17 @@ class RowCones:
     @cached_property
     def most_nodes_in_a_row(self) -> int:
         return max((len(row.nodes) for row in self.rows), default=0)
+
+    @cached_property
+    def least_ancillas(self) -> int:
+        """A quick lower bound. The last row holds its first layer, beside the tables and the score of earlier rows."""
+        if not self.has_tables or len(self.rows) < 2:
+            return 0
+        first_layer = {signal for neuron in self.neurons for signal in neuron.rows}
+        entries = len(self._entries & self.graph.nodes.keys())
+        highest_score = sum(node.most if isinstance(node, Count) else 1 for node in self.counts.values())
+        score_bits = (min(len(self.rows), highest_score) - 1).bit_length()
+        return entries + min(len(row.nodes & first_layer) for row in self.rows) + score_bits
 
     def sample(self, rows: Sequence[RowCone]) -> set[RowCone]:
         """These rows' share of a fixed sample of all the rows. It is empty only if `rows` is."""
