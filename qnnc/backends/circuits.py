@@ -22,7 +22,7 @@ from qnnc.ir.layout import Layout
 from qnnc.problem.network import Weights
 from qnnc.problem.problem import Problem
 from qnnc.synth.computation import Objective, SynthesisOptions
-from qnnc.synth.objectives import frontier
+from qnnc.synth.objectives import frontier, planner_for
 
 # A simulation's work is gates times amplitudes times passes. This much takes one core some hours.
 MOST_AMPLITUDE_UPDATES = 10**13
@@ -120,7 +120,8 @@ class CircuitBackend(ABC):
         """Compile the problem to fit this backend, leaving `reserved` qubits for quantum counting."""
         self.check_width(problem.network.weight_qubits + reserved)
         if self.shape == Shape() and self.noisy:
-            return assemble(problem, options_for_device(problem, self.most_qubits, reserved))
+            planner = planner_for(problem, "cx")
+            return assemble(problem, options_for_device(planner, self.most_qubits, reserved), planner=planner)
         if self.shape == Shape():
             return assemble(problem, SynthesisOptions("cx", self._quickest_width(problem, reserved), reserved))
         objective, most = self.shape.objective or "balanced", self.most_qubits

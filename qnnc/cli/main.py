@@ -62,16 +62,23 @@ def start() -> int:
     """The `qnnc` command: `main`, in a process of its own."""
     # A command is short and makes few cycles, and its matrices are too small for threads to pay for their start.
     gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if sys.stdout is None:  # closed by the shell; a descriptor that is open for reading makes each write fail
         sys.stdout = os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    termination = Termination()
+    termination, status = Termination(), None
+
+    @atexit.register
+    def skip_teardown() -> None:
+        """It runs after every library's exit handler. All that is then left is to free the objects one by one."""
+        if status is not None:
+            _discard_unwritten()
+            os._exit(status)
+
     status = main()
     if status == INTERRUPTED and termination.received is not None:
-        return 128 + termination.received
+        status = 128 + termination.received
     return status
 
 

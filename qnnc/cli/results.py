@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from qnnc.cli.output import print_result, show_notes
 from qnnc.diagnostics import Collector
 from qnnc.files import Content, PathLike, write_file
-from qnnc.search.repeating import Runs
 from qnnc.search.result import Result
+
+if TYPE_CHECKING:
+    from qnnc.search.repeating import Runs
 
 
 def add_result_arguments(parser: ArgumentParser) -> None:

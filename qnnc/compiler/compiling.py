@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, get_args
 from qnnc.circuit.circuit import Circuit
 from qnnc.circuit.toffolis import GateLevel
 from qnnc.compiler.assembling import Assembler, check_searched
-from qnnc.compiler.compiled import Compiled
 from qnnc.compiler.iterations import SearchPlan, plan_search
 from qnnc.compiler.options import Emit, Options, Trained
 from qnnc.compiler.searches import SearchAssembler
@@ -26,12 +25,13 @@ from qnnc.problem.task import Task
 from qnnc.progress import Progress, silent
 from qnnc.simulate.work import COMPILING_SECONDS, Effort
 from qnnc.synth.computation import Objective, SynthesisOptions
-from qnnc.synth.objectives import frontier, synthesize_graph, synthesize_with
+from qnnc.synth.objectives import frontier_with, planner_for, synthesize_graph, synthesize_with
 from qnnc.synth.planning import Planner
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
+    from qnnc.compiler.compiled import Compiled
     from qnnc.compiler.forecasting import Forecast, Site
 
 OBJECTIVES: tuple[Objective, ...] = get_args(Objective)
@@ -86,6 +86,8 @@ def compile(
 
 def compile_task(task: Task, options: Options) -> Compiled:
     """Run the whole pipeline. The `Compiled` that it returns can write the circuit in any format."""
+    from qnnc.compiler.compiled import Compiled  # imported late, since it loads the writers, which a run does not need
+
     problem, site = task.problem, open_site(options.device)
     if options.emit in ("prepare", "score", "network"):  # these parts have no oracle
         from qnnc.compiler import wrapping
@@ -98,10 +100,14 @@ def compile_task(task: Task, options: Options) -> Compiled:
     layout = Layout.of(problem.network)
     check_searched(layout)
     plan = plan_iterations(task, options) if options.emit == "search" else None
-    synthesis = synthesis_options(problem, options, site)
+    # A device's width is chosen from the frontier, whose prices then serve for the oracle too.
+    planner = planner_for(problem, "cx", options.progress) if _suits_device(options, site) else None
+    synthesis = synthesis_options(problem, options, site, planner)
 
     # Lower the problem, synthesise the oracle, and run the passes on its graph and on its gates.
-    assembler = assemble(problem, synthesis, task.encoding.input_names, level=options.level, progress=options.progress)
+    assembler = assemble(
+        problem, synthesis, task.encoding.input_names, level=options.level, progress=options.progress, planner=planner
+    )
 
     # Build the circuit around the oracle, and forecast it on the device.
     if plan:
@@ -161,24 +167,31 @@ def nest_if_asked(plan: SearchPlan, method: Method, assembler: SearchAssembler) 
     return nest(plan, assembler)
 
 
-def synthesis_options(problem: Problem, options: Options, site: Site | None) -> SynthesisOptions:
+def synthesis_options(
+    problem: Problem, options: Options, site: Site | None, planner: Planner | None = None
+) -> SynthesisOptions:
     """What the oracle must fit. With a device and no other choice of shape, it is the one that `run` would send."""
     reserved = int(options.controlled)
     if options.emit == "flag":
         reserved += 1
     elif options.emit == "counting":
         reserved += _precision(problem, options)
-    if site and options.optimize == "balanced" and options.max_qubits is None and options.level == "native":
-        return options_for_device(problem, site.qubits, reserved)
+    if site and _suits_device(options, site):
+        return options_for_device(planner or planner_for(problem, "cx", options.progress), site.qubits, reserved)
     return SynthesisOptions(options.optimize, options.max_qubits, reserved)
 
 
-def options_for_device(problem: Problem, qubits: int | None, reserved: int) -> SynthesisOptions:
+def _suits_device(options: Options, site: Site | None) -> bool:
+    """Whether the oracle's shape is left for a device to decide."""
+    return bool(site) and options.optimize == "balanced" and options.max_qubits is None and options.level == "native"
+
+
+def options_for_device(planner: Planner, qubits: int | None, reserved: int) -> SynthesisOptions:
     """The options for a noisy device of so many qubits.
 
     Routing eats small savings, so the device gets the narrowest oracle that is nearly the cheapest of those that fit.
     """
-    points = frontier(problem, "cx", reserved)
+    points = frontier_with(planner, "cx", reserved, qubits) or frontier_with(planner, "cx", reserved)
     fitting = [point for point in points if qubits is None or point.qubits <= qubits] or points[:1]
     narrowest = next(point for point in fitting if point.cost <= NEARLY_CHEAPEST * fitting[-1].cost)
     return SynthesisOptions("cx", narrowest.qubits, reserved)

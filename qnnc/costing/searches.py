@@ -53,7 +53,7 @@ def _estimate_planned(
     planner = planner_for(problem, options.optimize, options.progress)  # prices once, for every width
 
     def at_width(max_qubits: int | None) -> tuple[Estimate, SearchAssembler]:
-        synthesis = synthesis_options(problem, replace(options, max_qubits=max_qubits), site)
+        synthesis = synthesis_options(problem, replace(options, max_qubits=max_qubits), site, planner)
         assembler = assemble(problem, synthesis, task.encoding.input_names, progress=options.progress, planner=planner)
         if plain:
             plan, search, forecast = build_search(assembler, plain, task.method, site)

@@ -138,8 +138,10 @@ def frontier(problem: Problem, objective: Objective = "cx", reserved: int = 0) -
 
 
 @collector_paused()
-def frontier_with(planner: Planner, objective: Objective, reserved: int = 0) -> list[Point]:
-    plans = planner.frontier_plans("cx" if objective == "balanced" else objective)
+def frontier_with(planner: Planner, objective: Objective, reserved: int = 0, up_to: int | None = None) -> list[Point]:
+    """Points with more than `up_to` qubits may be missing, or may not be the cheapest."""
+    room = None if up_to is None else up_to - reserved
+    plans = planner.frontier_plans("cx" if objective == "balanced" else objective, room)
     if objective == "depth":
         plans = with_depths(depth_candidates(plans), planner.progress)
     # Prices under `t` have a fraction that breaks ties, so keep only the narrowest plan of each whole count.

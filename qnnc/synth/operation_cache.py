@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import count
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from qnnc.ir.graph import Graph
 from qnnc.reversible.instructions import Xor
@@ -14,11 +14,13 @@ from qnnc.synth.analysis.neurons import NeuronThresholds
 from qnnc.synth.analysis.row_cones import RowCones
 from qnnc.synth.implementations import CostCache, Operation
 from qnnc.synth.strategies.accumulator import Accumulator
-from qnnc.synth.strategies.common_subsums import CommonSubsums
 from qnnc.synth.strategies.direct import DirectOperations
 from qnnc.synth.strategies.lookup import Polynomials
 from qnnc.synth.strategies.prefix_xor import PrefixXor
 from qnnc.synth.strategies.resubstitution import reducible_neurons, resubstituted
+
+if TYPE_CHECKING:
+    from qnnc.synth.strategies.common_subsums import CommonSubsums
 
 
 class NeuronOperations(NamedTuple):
@@ -31,8 +33,14 @@ class SelectionCaches:
 
     def __init__(self, clifford_t: bool, graphs: Sequence[Graph]) -> None:
         self.costs = CostCache(clifford_t)
-        self.direct, self.subsums = DirectOperations(self.costs, graphs), CommonSubsums(self.costs)
+        self.direct = DirectOperations(self.costs, graphs)
         self.copy_cost = Lowerer(0, clifford_t).cost(Xor(0, 2))
+
+    @cached_property
+    def subsums(self) -> CommonSubsums:
+        from qnnc.synth.strategies.common_subsums import CommonSubsums  # imported late: `balanced` has no use for it
+
+        return CommonSubsums(self.costs)
 
 
 class OperationCache:

@@ -22,7 +22,8 @@ from qnnc.synth.strategies.candidates import Strategy, all_strategies, likely_st
 # A plan is not offered if it costs more than this many times the cheapest plan that has a counter. This is a policy:
 # near the narrowest width each qubit saved about doubles the gates, and such circuits soon become useless.
 MOST_COST_RATIO = 50
-_MOST_GAIN_FROM_TABLES = 5  # heuristic: a strategy with tables is at most this many times cheaper than all without
+# Heuristic: the plans that `plans_within` leaves unpriced are at most this many times cheaper than those it prices.
+_MOST_UNPRICED_GAIN = 10
 # Up to this many distinct rows, every strategy is priced on every row. Above it, a sample prunes the strategies. It
 # is heuristic: with fewer rows, the sample itself would be a large part of the work.
 MOST_ROWS_UNPRUNED = 160
@@ -88,8 +89,8 @@ class Planner:
         plans = [plan for each in candidates if each.least_ancillas <= ancillas for plan in each.plans(ancillas)]
         if not (cheapest := pareto(plan for plan in plans if plan.qubits <= most_qubits)[-1:]):
             return []
-        reference = min(each.least_cost(math.inf) for each in _references(candidates))
-        return affordable(cheapest, reference / _MOST_GAIN_FROM_TABLES)
+        costs = [plan.cost for each in _references(candidates) for plan in each.plans(ancillas)]
+        return affordable(cheapest, min(costs, default=0) / _MOST_UNPRICED_GAIN)
 
     def narrowest_plans(self, objective: Objective) -> list[Plan]:
         """Plans that include the narrowest."""

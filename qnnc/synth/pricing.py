@@ -6,7 +6,7 @@ import math
 from functools import cached_property
 
 from qnnc.progress import Progress
-from qnnc.synth.allocation.dynamic_programming import allocate_narrow, narrow_limit
+from qnnc.synth.allocation.dynamic_programming import allocate_narrow, is_optimal_within, narrow_limit
 from qnnc.synth.allocation.lagrangian import WidePlans
 from qnnc.synth.blocks import BlockSequence, Plan
 from qnnc.synth.instruction_selection import Selector
@@ -52,9 +52,10 @@ class Candidate:
 
     def plans(self, ancillas: float | None = None) -> list[Plan]:
         """The plans at every width or, given `ancillas`, at least the cheapest plan within that many."""
-        narrow = self._narrow if self._needs_narrow(ancillas) else []
+        is_narrow = ancillas is not None and is_optimal_within(self._sequence, ancillas)
+        narrow = self._narrow if is_narrow or self._needs_narrow(ancillas) else []
         wide = []
-        if self._needs_wide:
+        if not is_narrow and self._needs_wide:
             wide = self._wide.plans() if ancillas is None else self._wide.cheapest(ancillas)
         return [plan for plan in (*narrow, *wide) if plan.qubits >= self._inputs + self.least_ancillas]
 

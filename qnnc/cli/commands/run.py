@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
+from typing import TYPE_CHECKING
 
 from qnnc.cli.backend_options import add_backend_arguments, backend_of, backend_outputs
 from qnnc.cli.options import add_method_argument, add_program_arguments, load_task
@@ -15,9 +16,11 @@ from qnnc.cli.work_options import add_scheduler_argument
 from qnnc.errors import BAD_OPTION
 from qnnc.files import PathLike, check_outputs
 from qnnc.search import running
-from qnnc.search.repeating import Runs, run_many
 from qnnc.search.result import Result
 from qnnc.simulate.shards import open_executor
+
+if TYPE_CHECKING:
+    from qnnc.search.repeating import Runs
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -59,5 +62,7 @@ def run(arguments: Namespace) -> int:
                 options |= {"trace": trace.add if arguments.trace else None, "keep_circuits": arguments.keep_circuits}
                 outcome = running.run(task, gates=not arguments.no_gates, **options)
             else:
+                from qnnc.search.repeating import run_many
+
                 outcome = run_many(task, arguments.runs, **options)
         return finish(outcome, arguments, inputs, [(arguments.trace, trace.lines())] if arguments.trace else [])

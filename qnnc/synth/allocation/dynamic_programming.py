@@ -30,6 +30,11 @@ def narrow_limit(sequence: BlockSequence) -> int:
     return min(_MOST_ANCILLAS, 1 << (largest + _WORKING_ANCILLAS).bit_length())
 
 
+def is_optimal_within(sequence: BlockSequence, ancillas: float) -> bool:
+    """Whether `allocate_narrow` tries every choice there is with that many ancillas, so that no plan can beat it."""
+    return len(sequence.blocks) <= _DEFERRABLE_BLOCKS and ancillas <= narrow_limit(sequence)
+
+
 def allocate_narrow(sequence: BlockSequence) -> list[Plan]:
     """A plan for each number of ancillas, up to `narrow_limit`, at which the cost falls."""
     plans, least = [], math.inf
