@@ -10,7 +10,7 @@ import pytest
 import qnnc
 from qnnc.backends.outcomes import VENDORS
 from qnnc.cli.main import main
-from qnnc.compiler.compiled import EMITS
+from qnnc.compiler.options import EMITS
 from qnnc.emit.formats import FORMATS
 from qnnc.flags import as_arguments
 from qnnc.tables import aligned

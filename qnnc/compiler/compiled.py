@@ -15,6 +15,7 @@ from qnnc.circuit.cost import Cost
 from qnnc.circuit.depth import circuit_cost
 from qnnc.circuit.toffolis import GateLevel
 from qnnc.compiler.iterations import SearchPlan
+from qnnc.compiler.options import EMITS
 from qnnc.compiler.report_file import REPORT_VERSION, task_to_json, weights_to_json
 from qnnc.diagnostics import counted
 from qnnc.emit.formats import FormatName, format_named
@@ -33,18 +34,6 @@ from qnnc.tables import percent
 
 if TYPE_CHECKING:
     from qnnc.compiler.forecasting import Forecast
-
-EMITS = {
-    "search": "the whole search, measured",
-    "oracle": "the phase oracle: -1 on the weights that meet the goal, +1 on the rest",
-    "prepare": "the preparation: from zeros to an even superposition of the weight vectors",
-    "diffuser": "the diffuser: the reflection 2|s><s| - 1 about the prepared state",
-    "step": "one iteration: the oracle, then the diffuser",
-    "flag": "the oracle as a bit flip: it flips a qubit where the weights meet the goal",
-    "score": "the score of the weights, XORed into a register",
-    "network": "the network on one row, with its inputs and targets in registers",
-    "counting": "quantum counting: phase estimation of the iteration, measured",
-}
 
 
 @dataclass(frozen=True, eq=False)

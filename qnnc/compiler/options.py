@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias
 
 from qnnc.circuit.toffolis import GateLevel
-from qnnc.compiler.compiled import EMITS
 from qnnc.diagnostics import did_you_mean, quoted
 from qnnc.errors import BAD_OPTION
 from qnnc.problem.method import Method
@@ -19,8 +18,19 @@ from qnnc.synth.computation import Objective
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-# The parts that can be compiled. `compiled.EMITS` describes each.
+# The parts that can be compiled. `EMITS` describes each.
 Emit: TypeAlias = Literal["search", "oracle", "prepare", "diffuser", "step", "flag", "score", "network", "counting"]
+EMITS = {
+    "search": "the whole search, measured",
+    "oracle": "the phase oracle: -1 on the weights that meet the goal, +1 on the rest",
+    "prepare": "the preparation: from zeros to an even superposition of the weight vectors",
+    "diffuser": "the diffuser: the reflection 2|s><s| - 1 about the prepared state",
+    "step": "one iteration: the oracle, then the diffuser",
+    "flag": "the oracle as a bit flip: it flips a qubit where the weights meet the goal",
+    "score": "the score of the weights, XORed into a register",
+    "network": "the network on one row, with its inputs and targets in registers",
+    "counting": "quantum counting: phase estimation of the iteration, measured",
+}
 
 
 class Trained(Protocol):

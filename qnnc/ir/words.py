@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
+from typing import NamedTuple
 
 from qnnc.ir.builder import Builder
 from qnnc.ir.graph import Word
@@ -13,8 +13,7 @@ from qnnc.ir.layout import WeightRegister
 from qnnc.ir.literals import FALSE, TRUE, Lit, is_constant, literal_of
 
 
-@dataclass(frozen=True)
-class Expansion:
+class Expansion(NamedTuple):
     """constant + sum(coefficient * word). It is the weight's value on every code that is used."""
 
     constant: Fraction

@@ -6,10 +6,9 @@ import functools
 import itertools
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -46,8 +45,7 @@ class StepBudget:
         limits.ROW_STEPS.check(self.row_steps)
 
 
-@dataclass(frozen=True)
-class Scope:
+class Scope(NamedTuple):
     """The names that an expression can see. A name that holds an error raises it when it is used."""
 
     names: Mapping[str, Value | QnncError]
@@ -60,7 +58,7 @@ class Scope:
         return cls({}, StepBudget())
 
     def with_names(self, more: Mapping[str, Value]) -> Scope:
-        return replace(self, names={**self.names, **more})
+        return self._replace(names={**self.names, **more})
 
     def evaluate(self, expression: Expression) -> Value:
         try:

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import heapq
 import random
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -99,8 +98,7 @@ class RoundSample:
             self._cut_off = max(self._cut_off, heapq.heappop(self._sized)[0])
 
 
-@dataclass(frozen=True)
-class SampledStepper:
+class SampledStepper(NamedTuple):
     """Runs steps on another stepper, and offers each round that ran to the sample."""
 
     stepper: Stepper

@@ -13,9 +13,9 @@ from qnnc.circuit import passes
 from qnnc.circuit.circuit import Run, runs
 from qnnc.circuit.compact import CompactGates
 from qnnc.circuit.cost import counts_of
-from qnnc.circuit.gates import inverse
+from qnnc.circuit.gates import Call, inverse
 from qnnc.circuit.outlining import outline
-from qnnc.compiler.compiled import EMITS
+from qnnc.compiler.options import EMITS
 
 QUBITS = 3
 PERCEPTRON = Path(__file__).parents[2] / "examples/perceptron.qnn"
@@ -43,6 +43,14 @@ def test_each_pass_alone_and_all_together_keep_the_matrix(rewrite):
         line = [Run("layer", [random_gate(rng) for _ in range(rng.randint(0, 12))], node) for node in range(3)]
         expected = matrix(line)
         assert np.allclose(matrix(rewrite(line)), expected), seed
+
+
+@pytest.mark.parametrize("rewrite", [*passes.UNITARY_PASSES, *passes.CLIFFORD_T_PASSES], ids=lambda each: each.__name__)
+def test_a_pass_merges_nothing_across_a_gate_that_it_does_not_know(rewrite):
+    for opaque in (("and", (0, 1, 2), 0.0), ("erase", (0, 1, 2), 0.0), Call.of([("h", (q,), 0.0) for q in range(3)])):
+        for gate in [(name, (qubit,), 0.0) for name in ("x", "h", "t") for qubit in range(3)] + [("cx", (0, 2), 0.0)]:
+            (run,) = rewrite([Run("layer", [gate, opaque, gate])])
+            assert run.gates == [gate, opaque, gate]
 
 
 def test_outlining_keeps_the_matrix_through_nested_and_inverted_calls():

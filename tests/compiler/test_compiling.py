@@ -11,7 +11,7 @@ from programs import EXAMPLES, LOPSIDED, OR, and_gate, example, lopsided, task_o
 
 import qnnc
 from qnnc.cli.main import main
-from qnnc.compiler.compiled import EMITS
+from qnnc.compiler.options import EMITS
 
 XOR = str(EXAMPLES / "xor.qnn")
 

@@ -12,7 +12,7 @@ from qiskit import qasm2
 from strategies import random_weights
 
 import qnnc
-from qnnc.compiler.compiled import EMITS
+from qnnc.compiler.options import EMITS
 from qnnc.simulate.sparse import follow
 
 every_objective = pytest.mark.parametrize("optimize", ["balanced", "cx", "t", "qubits", "depth"])

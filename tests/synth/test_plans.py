@@ -13,6 +13,7 @@ from qnnc.ir.lowering import lower
 from qnnc.ir.passes import run_passes
 from qnnc.problem.evaluate import scores
 from qnnc.problem.problem import Goal, Problem
+from qnnc.synth.blocks import pareto
 from qnnc.synth.codegen import generate_code
 from qnnc.synth.planning import Planner
 
@@ -85,3 +86,15 @@ def test_dropping_dependent_ands_saves_t_gates_and_keeps_the_oracle_right():
 
 def test_a_node_that_meets_the_targets_is_never_tabulated_for_dependent_ands():
     assert not any("dependent" in strategy for strategy in by_strategy(example("perceptron").problem, "t"))
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_search_within_a_few_qubits_finds_what_the_frontier_has(seed):
+    problem = random_general_problem(seed, 6, 6) if seed % 2 else random_problem(seed, max_rows=6)
+    planner = Planner(run_passes(lower(problem)))
+    for candidate in planner.candidates("balanced"):
+        assert (
+            min(plan.qubits for plan in candidate.plans()) - len(planner.graph.inputs) >= candidate.cones.least_ancillas
+        )
+    for plan in pareto(planner.all_plans("balanced"))[:8]:
+        assert [found[:2] for found in planner.plans_within("balanced", plan.qubits)] in ([], [plan[:2]])

@@ -14,9 +14,9 @@ from qnnc.cli.output import STDOUT, show_notes
 from qnnc.cli.progress_display import on_stderr
 from qnnc.cli.start_options import add_start_arguments
 from qnnc.cli.work_options import add_scheduler_argument, add_work_limit_argument
-from qnnc.compiler.compiled import EMITS, Compiled
+from qnnc.compiler.compiled import Compiled
 from qnnc.compiler.compiling import check_options, compile
-from qnnc.compiler.options import Trained
+from qnnc.compiler.options import EMITS, Trained
 from qnnc.diagnostics import printable
 from qnnc.emit.formats import FormatName
 from qnnc.errors import BAD_OPTION
