@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from qnnc.ir.builder import Builder
-from qnnc.ir.graph import ONE, Origin, Product
+from qnnc.ir.graph import ONE, Origin, Product, Word
 from qnnc.ir.layout import Layout
-from qnnc.ir.literals import TRUE, Lit, negate_if
+from qnnc.ir.literals import FALSE, TRUE, Lit, negate_if
 from qnnc.ir.words import Expansion, expand
 from qnnc.problem.grids import Pool
 from qnnc.problem.integers import FIRES, Comparison, ScaledNode, wins
@@ -16,6 +17,23 @@ from qnnc.problem.network import Variable
 # An input of a node is the sum of amount * literal over these (amount, literal) pairs.
 NodeInput = tuple[tuple[int, Lit], ...]
 Patch = tuple[NodeInput, ...]  # the inputs under one window
+
+
+class _Weight(NamedTuple):
+    """A weight times an input bit is the parts under that control, plus control_factor * control, plus the offset."""
+
+    parts: list[tuple[int, Word]]  # each word, and its factor
+    control_factor: int
+    offset: int
+
+
+def _weight(base: int, parts: list[tuple[int, Word]], signed: bool) -> _Weight:
+    """For the weight base + sum(step * word)."""
+    if not signed:
+        return _Weight(parts, base, 0)
+    # With g for the control, (2g - 1) * bit = (bit == g) + g - 1.
+    all_ones = sum((step << len(word.bits)) - step for step, word in parts)
+    return _Weight(parts, all_ones + 2 * base, -all_ones - base)
 
 
 class Neuron:
@@ -30,9 +48,8 @@ class Neuron:
         for variable, multiplier in zip(node.node.variables, node.multipliers, strict=True):
             # A layer with no weights computes with constants that have no register.
             weight = expansions.get(variable) or Expansion(variable.values[0], ())
-            self._weights.append(
-                (int(weight.constant * multiplier), [(int(step * multiplier), word) for step, word in weight.parts])
-            )
+            parts = [(int(step * multiplier), word) for step, word in weight.parts]
+            self._weights.append(_weight(int(weight.constant * multiplier), parts, signed))
         self._known: dict[tuple[Patch, int, Neuron | None], Lit] = {}
 
     def reaches(self, inputs: Patch, bound: int, rival: Neuron | None = None) -> Lit:
@@ -50,19 +67,16 @@ class Neuron:
     def _excess(self, inputs: Patch) -> tuple[list[Product], int]:
         """The weighted sum of the inputs less the threshold, as terms and a constant."""
         terms, constant = [], 0
-        for (base, parts), node_input in zip(self._weights, (*inputs, ((1, TRUE),)), strict=True):
+        for (parts, control_factor, offset), node_input in zip(self._weights, (*inputs, ((1, TRUE),)), strict=True):
             for amount, control in node_input:
                 if not amount:
                     continue
-                terms += [Product(amount * step, word, control) for step, word in parts]
-                control_factor = base
-                if self._signed:
-                    # With g for the control, (2g - 1) * bit = (bit == g) + g - 1.
-                    all_ones = sum((step << len(word.bits)) - step for step, word in parts)
-                    control_factor, constant = all_ones + 2 * base, constant - amount * (all_ones + base)
+                constant += amount * offset
+                for step, word in parts:
+                    terms.append(Product(amount * step, word, control))
                 if control == TRUE:
                     constant += amount * control_factor
-                else:
+                elif control != FALSE:
                     terms.append(Product(amount * control_factor, ONE, control))
         return terms, constant
 

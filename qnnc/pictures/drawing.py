@@ -9,6 +9,7 @@ from qnnc.circuit.schedule import Schedule
 from qnnc.circuit.toffolis import GateLevel
 from qnnc.compiler.compiling import assemble, check_options, nest_if_asked
 from qnnc.compiler.iterations import plan_search
+from qnnc.compiler.searches import SearchAssembler
 from qnnc.errors import BAD_OPTION
 from qnnc.ir.layout import Layout
 from qnnc.model.model import Model
@@ -48,13 +49,13 @@ def draw(
     if isinstance(subject, Task):
         if what == "amplitudes":
             return amplitudes_picture(amplify(subject, seed=0))
+        if what == "network":
+            return network_picture(subject.problem.network, subject.encoding)
+        options = SynthesisOptions(check_options(optimize, max_qubits), max_qubits)
+        assembler = assemble(subject.problem, options, level=level)
         if level == "toffoli":
-            options = SynthesisOptions(check_options(optimize, max_qubits), max_qubits)
-            assembler = assemble(subject.problem, options, level=level)
             return oracle_picture(assembler.computation, assembler.layout)
-        if what == "circuit":
-            return draw_circuit(subject, count_quickly(subject.problem), optimize, max_qubits)
-        return network_picture(subject.problem.network, subject.encoding)
+        return draw_circuit(subject, count_quickly(subject.problem), assembler)
     if what != "network":
         raise BAD_OPTION.error("a trained model has no search circuit", f"draw the {what} of its program")
     if (model := subject.model if isinstance(subject, Result) else subject) is None:
@@ -62,10 +63,9 @@ def draw(
     return network_picture(model.network, model.encoding)
 
 
-def draw_circuit(task: Task, solutions: int | None, optimize: str, max_qubits: int | None) -> Picture:
+def draw_circuit(task: Task, solutions: int | None, assembler: SearchAssembler) -> Picture:
     """Draw the task's search circuit. `solutions` is the number of solutions, where that is known."""
     problem, method, iterations = task.problem, task.method, None
-    assembler = assemble(problem, SynthesisOptions(check_options(optimize, max_qubits), max_qubits))
     if method.nested and solutions != 0 and (plan := within_limit(partial(plan_search, problem, method))):
         if levels := nest_if_asked(plan, method, assembler).levels:
             return levels_picture(levels)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from qnnc.circuit.schedule import Schedule
-from qnnc.costing.estimating import estimate
+from qnnc.compiler.compiling import assemble
 from qnnc.costing.figures import Estimate, oracle_estimate
 from qnnc.diagnostics import QnncError, counted
 from qnnc.errors import LIMIT
@@ -15,13 +15,12 @@ from qnnc.pictures.circuits import circuit_picture
 from qnnc.pictures.drawing import draw_circuit
 from qnnc.pictures.levels import LEVELS_TITLE
 from qnnc.pictures.page import Section
-from qnnc.problem.method import Grover
 from qnnc.problem.task import Task
 from qnnc.progress import Progress
 from qnnc.search.random_baseline import count_quickly
 from qnnc.search.run_gates import RunGates, assemble_round
-from qnnc.synth import objectives
-from qnnc.synth.computation import Objective
+from qnnc.synth.computation import Objective, SynthesisOptions
+from qnnc.synth.objectives import frontier, frontier_with, planner_for
 from qnnc.tables import ResultTable
 
 _SUCCESS = "Success against iterations"
@@ -35,19 +34,14 @@ def search_sections(task: Task, optimize: Objective, max_qubits: int | None, pro
     if not task.problem.network.weight_qubits:
         return sections
     try:
-        costs = estimate(
-            task,
-            optimize=optimize,
-            max_qubits=max_qubits,
-            method=Grover(iterations=1),
-            frontier=True,
-            progress=progress,
-        )
+        planner = planner_for(task.problem, optimize, progress)
+        assembler = assemble(task.problem, SynthesisOptions(optimize, max_qubits), progress=progress, planner=planner)
     except QnncError as error:
         if (reason := error.diagnostics[0]).code != LIMIT:
             raise
         return [*sections, Section(_CIRCUIT, f"It is too large to compile. There are {reason.message}.")]
-    picture = draw_circuit(task, solutions, optimize, max_qubits)
+    costs = replace(oracle_estimate(task, optimize, assembler, None), frontier=tuple(frontier_with(planner, optimize)))
+    picture = draw_circuit(task, solutions, assembler)
     if picture.title == LEVELS_TITLE:
         return [*sections, *_nested_sections(costs, picture)]
     return [*sections, *_oracle_sections("The search of all weights at once.", costs, picture)]
@@ -60,7 +54,7 @@ def step_sections(task: Task, gates: RunGates | None, optimize: Objective, max_q
     problem, iterations = gates.typical.problem, gates.typical.schedule.iterations
     assembler = assemble_round(problem, True, optimize, max_qubits)
     costs = oracle_estimate(task, optimize, assembler, None)
-    costs = replace(costs, frontier=tuple(objectives.frontier(problem, optimize)))
+    costs = replace(costs, frontier=tuple(frontier(problem, optimize)))
     searched = counted(problem.network.weight_qubits, "weight qubit")
     about = f"This is a typical step of the run, which searches {searched}."
     picture = circuit_picture(assembler.search(Schedule(1)), assembler.layout, iterations)

@@ -57,9 +57,9 @@ def order_rows(vectors: NDArray[np.int64]) -> list[int]:
     return list(_cached_order(vectors.astype(np.int64).tobytes(), len(vectors)))
 
 
-@lru_cache(4)
+@lru_cache(32)
 def _cached_order(data: bytes, rows: int) -> list[int]:
-    """The variants of a graph have the same first layer, so they ask for the same order."""
+    """The variants of a graph have the same first layer, so they ask for the same order. So do many grids of bases."""
     vectors = np.frombuffer(data, np.int64).reshape(rows, -1)
     order: list[int] = []
     for block in _blocks(vectors, np.arange(len(vectors))):
