@@ -95,10 +95,10 @@ def lines(job, folder):
     return ["-m", "qnnc", *command, "--optimize", objective, "net.qnn"], function
 
 
-def median(interpreter, words, folder, times):
-    runs = sorted(timing.python(*words, folder=folder, interpreter=interpreter) for _ in range(times))
-    assert all(run.status == 0 for run in runs), words
-    return runs[times // 2]
+def medians(interpreters, words, folder, times):
+    """The installations take turns, so that a change in the machine's speed meets both."""
+    turns = [[timing.python(*words, folder=folder, interpreter=each) for each in interpreters] for _ in range(times)]
+    return [sorted(runs)[times // 2] for runs in zip(*turns, strict=True)]
 
 
 def cost_ratio(theirs, ours, job):
@@ -114,11 +114,14 @@ def cost_ratio(theirs, ours, job):
 def cells(interpreters, job, folder, times):
     command, function = lines(job, folder)
     # These untimed runs also cache the bytecode.
-    theirs, ours = (json.loads(median(each, [*function, "costs"], folder, 1).output) for each in interpreters)
+    theirs, ours = (json.loads(run.output) for run in medians(interpreters, [*function, "costs"], folder, 1))
     yield f"{theirs[0][0]} → {ours[0][0]}"
     yield f"{cost_ratio(theirs, ours, job):.4f}"
     for words in (command, function):
-        theirs, ours = (median(each, words, folder, times) for each in interpreters)
+        theirs, ours = medians(interpreters, words, folder, times)
+        if theirs.status or ours.status:
+            yield from (f"exit status {theirs.status} → {ours.status}", "")
+            continue
         yield f"{theirs.wall:.1f} → {ours.wall:.2f} ({theirs.wall / ours.wall:.1f}x)"
         yield f"{theirs.megabytes:.0f} → {ours.megabytes:.0f} ({ours.megabytes / theirs.megabytes:.0%})"
 

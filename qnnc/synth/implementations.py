@@ -72,8 +72,11 @@ class ParetoSet:
 
     def least(self, after: Costs, times: int) -> Costs:
         """The best of `outcomes` for each number of free ancillas."""
-        outcomes = self.outcomes(after, times)
-        return outcomes[0] if len(outcomes) == 1 else np.minimum.reduce(outcomes)  # type: ignore[no-any-return]
+        if len(self.members) == 1:
+            cost, held, peak, _ = self.members[0]
+            return after.take(_free_after(((held, peak),), len(after))[0]) + times * cost
+        least: Costs = np.minimum.reduce(self.outcomes(after, times))
+        return least
 
     def outcomes(self, after: Costs, times: int) -> Costs:
         """For each member and number of free ancillas: the cost of running it `times` times, plus the later work."""
@@ -83,13 +86,13 @@ class ParetoSet:
         return outcomes
 
 
-@lru_cache(1 << 10)
-def _free_after(ancillas: tuple[tuple[int, int], ...], size: int) -> NDArray[np.int16]:
+@lru_cache(1 << 8)
+def _free_after(ancillas: tuple[tuple[int, int], ...], size: int) -> NDArray[np.intp]:
     """For each (held, peak) pair and each index into `Costs`: the index afterwards."""
     free = np.arange(size)
     free[-1] = -1
     held, peak = np.array(ancillas, int).reshape(-1, 2).T[:, :, np.newaxis]
-    return np.where(free >= peak, free - held, -1).astype(np.int16)
+    return np.where(free >= peak, free - held, -1)
 
 
 class Operation(NamedTuple):

@@ -38,7 +38,8 @@ def counted_rematerialised(
     rematerialised = cone({signal: graph.nodes[signal] for signal in rematerialised_signals}, [signal_of(literal)])
     definitions = [graph.nodes[signal] for signal in rematerialised]
     stored = tuple(dict.fromkeys(each for node in definitions for each in node.operands if each not in rematerialised))
-    numbers = {signal: number for number, signal in enumerate((*stored, *rematerialised))}
+    signals = (*stored, *rematerialised)
+    numbers = {signal: number for number, signal in enumerate(signals)}
 
     def local(each: int) -> int:
         return literal_of(numbers[signal_of(each)], is_negated(each))
@@ -47,7 +48,7 @@ def counted_rematerialised(
     for node in definitions:
         assert isinstance(node, Threshold | All)
         if isinstance(node, Threshold):
-            forms.append(direct.forms(node).for_phases.on(list(numbers)))
+            forms.append(direct.forms(node).for_phases.on(signals))
         else:
             forms.append(tuple(map(local, node.literals)))
     # With a dirty ancilla, the term is computed twice in all, and not twice for each bit of the counter.
