@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
-from qnnc.circuit.gates import Call, Gate
+from qnnc.circuit.gates import Call, Gate, count_names
 
 
 class CompactGates(Sequence[Gate]):
@@ -28,7 +28,8 @@ class CompactGates(Sequence[Gate]):
         return expanded(self.short)[index]
 
     def __len__(self) -> int:
-        return len(expanded(self.short))
+        names = count_names(self.short)
+        return names.total() + names["and"] * (len(and_gates(0, 1, 2)) - 1)
 
     def __bool__(self) -> bool:
         return bool(self.short)

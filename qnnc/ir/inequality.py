@@ -66,10 +66,8 @@ class Inequality(NamedTuple):
 
     def complement(self) -> Inequality:
         """The inequality that holds just where this one fails."""
-        total, bits = (
-            sum(self.weights),
-            tuple([_bit(literal, control, 1 - negated) for literal, control, negated in self.bits]),
-        )
+        total = sum(self.weights)
+        bits = tuple([_bit(literal, control, 1 - negated) for literal, control, negated in self.bits])
         return Inequality(self.weights, bits, total - self.bound + 1, total - self.high, total - self.low, self.signed)
 
     @property
@@ -79,7 +77,7 @@ class Inequality(NamedTuple):
     def on(self, signals: Sequence[int]) -> Inequality:
         """The same shape, with each signal replaced by its index in `signals`."""
         local = dict(zip(signals, count(0, 2), strict=False))
-        local[signal_of(TRUE)] = FALSE
+        local[signal_of(TRUE)] = FALSE  # so that the constants stay as they are
         bits = [
             _bit(local[literal >> 1] | literal & 1, local[control >> 1] | control & 1, negated)
             for literal, control, negated in self.bits

@@ -74,8 +74,9 @@ class ParetoSet:
         """The best of `outcomes` for each number of free ancillas."""
         if len(self.members) == 1:
             cost, held, peak, _ = self.members[0]
-            return after.take(_free_after(((held, peak),), len(after))[0]) + times * cost
-        least: Costs = np.minimum.reduce(self.outcomes(after, times))
+            least: Costs = after.take(_free_after(((held, peak),), len(after))[0]) + times * cost
+        else:
+            least = np.minimum.reduce(self.outcomes(after, times))
         return least
 
     def outcomes(self, after: Costs, times: int) -> Costs:

@@ -34,6 +34,7 @@ def test_the_short_form_stands_for_the_same_oracle(objective, short_gate, monkey
     assert not oracle_faults(task.problem, compiled.computation, most=64)
 
     expanded = replace(compiled, circuit=replace(compiled.circuit, body=plain(body)))
+    assert all(len(run.gates) == sum(1 for _ in run.gates) for run, _ in runs(body))
     assert compiled.cost == expanded.cost
     assert body.touched == expanded.circuit.body.touched
     for format in ("qasm3", "qasm2", "qir"):
