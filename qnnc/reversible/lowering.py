@@ -28,7 +28,7 @@ from qnnc.reversible.phase_polynomials import (
     phase_polynomial,
     top_bit_cost,
 )
-from qnnc.reversible.toffoli_lowering import xor_gates
+from qnnc.reversible.toffoli_lowering import toffoli_gates
 
 # These bound the memory of the caches below. A sum takes a few kilobytes, and seldom comes again after its own row.
 _CACHED_SUMS, _CACHED_SHAPES = 1 << 8, 1 << 11
@@ -208,9 +208,7 @@ class Lowerer:
     def compact_gates(self, instruction: Instruction) -> list[Gate]:
         """The gates, with each exact AND still a single gate."""
         if isinstance(instruction, Xor):
-            if instruction.literal is None:
-                return on("x", instruction.target)
-            return xor_gates(instruction.target, [instruction.literal])
+            return toffoli_gates(instruction)
         if isinstance(instruction, Add):
             return self._add(instruction)
         if isinstance(instruction, TopBit):

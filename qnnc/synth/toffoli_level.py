@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
 from qnnc.circuit.circuit import Run
 from qnnc.circuit.cost import counts_of
 from qnnc.circuit.gates import Gate
+from qnnc.circuit.passes.cancellation import cancel_all_pairs
 from qnnc.ir.literals import qubit_of
 from qnnc.reversible.instructions import Instruction
 from qnnc.reversible.toffoli_lowering import toffoli_gates
@@ -54,21 +55,11 @@ def _runs(computation: Computation) -> Iterator[RowRun]:
             yield RowRun(stage, gates, node, counts_of(gates).toffolis, section.rows, section.undoes)
 
 
-def _lowered(instructions: Iterable[Instruction], known: dict[Instruction, list[Gate]]) -> list[Gate]:
+def _lowered(instructions: Iterable[Instruction], known: dict[Instruction, list[Gate]]) -> Sequence[Gate]:
     """The gates, less each pair of equal gates that have none between them on their qubits."""
-    gates: list[Gate | None] = []
-    places: dict[int, list[int]] = {}  # of the gates on each qubit
+    gates: list[Gate] = []
     for instruction in instructions:
         if instruction not in known:
             known[instruction] = toffoli_gates(instruction)
-        for gate in known[instruction]:
-            stacks = [places.setdefault(qubit, []) for qubit in gate[1]]
-            if all(stack and stack[-1] == stacks[0][-1] for stack in stacks) and gates[stacks[0][-1]] == gate:
-                gates[stacks[0][-1]] = None
-                for stack in stacks:
-                    stack.pop()
-            else:
-                for stack in stacks:
-                    stack.append(len(gates))
-                gates.append(gate)
-    return [gate for gate in gates if gate is not None]
+        gates += known[instruction]
+    return cancel_all_pairs([Run("", gates)])[0].gates

@@ -15,7 +15,7 @@ def cancel_single_qubit_pairs(runs: Sequence[Run]) -> list[Run]:
 
 
 def cancel_all_pairs(runs: Sequence[Run]) -> list[Run]:
-    return _cancel(runs, frozenset({"h", "x", "cx", "cz"}))
+    return _cancel(runs, frozenset({"h", "x", "cx", "cz", "ccx"}))
 
 
 def _cancel(runs: Sequence[Run], self_inverse: frozenset[str]) -> list[Run]:
@@ -25,9 +25,9 @@ def _cancel(runs: Sequence[Run], self_inverse: frozenset[str]) -> list[Run]:
     for position, gate in enumerate(gates):
         name, qubits, _ = gate
         if name in self_inverse:
-            first, last = latest[qubits[0]], latest[qubits[-1]]
-            if first and last and first[-1] == last[-1] and gates[first[-1]] == gate:
-                replacements[first[-1]] = replacements[position] = ()
+            earlier = latest[qubits[0]]
+            if earlier and gates[earlier[-1]] == gate and len({latest[qubit][-1] for qubit in qubits}) == 1:
+                replacements[earlier[-1]] = replacements[position] = ()
                 for qubit in qubits:
                     latest[qubit].pop()
                 continue

@@ -16,7 +16,7 @@ import numpy as np
 from qnnc.simulate.arrays import Array
 
 FALSE, TRUE = 0, 1
-_ZEROS, DISCARD, FIRST_INPUT = 0, 1, 2
+DISCARD, FIRST_INPUT = 1, 2  # Slot 0 holds zeros, and slot 1 takes the outputs that nothing reads.
 ADDER, TOFFOLI = 0, 1
 
 

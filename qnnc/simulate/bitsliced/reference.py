@@ -37,10 +37,9 @@ def reference(netlist: Netlist, problem: Problem) -> Reference:
     for row, cases in form.by_input():
         inputs: list[Input] = [((amount, TRUE),) for amount in row]
         for depth, layer in enumerate(hidden):
-            fired = [layer.holds(inputs, Comparison(output, None, FIRES)) for output in range(layer.outputs)]
+            fired, inputs = layer.forward(inputs)
             if penalty and penalty.layer == depth:
                 penalised.append(fired[penalty.node])
-            inputs = [((1, fires), (layer.off, fires ^ 1)) for fires in fired]
         for terms, points in cases:
             for term in terms:
                 clauses = (netlist.any(last.holds(inputs, each) for each in clause) for clause in term.clauses)
@@ -64,8 +63,7 @@ def hidden_signals(netlist: Netlist, problem: Problem, rows: Sequence[int]) -> l
     for row in scaled_inputs(problem, rows).tolist():
         inputs: list[Input] = [((amount, TRUE),) for amount in row]
         for layer in hidden:
-            fired = [layer.holds(inputs, Comparison(output, None, FIRES)) for output in range(layer.outputs)]
-            inputs = [((1, fires), (layer.off, fires ^ 1)) for fires in fired]
+            fired, inputs = layer.forward(inputs)
         found.append(fired)
     return found
 
@@ -74,7 +72,7 @@ class _Layer:
     def __init__(
         self, netlist: Netlist, layer: Layer, nodes: list[ScaledNode], codes: dict[Variable, list[int]]
     ) -> None:
-        self.outputs, self.off = layer.outputs, -1 if layer.signed else 0
+        self._outputs, self._off = layer.outputs, -1 if layer.signed else 0
         self._netlist, self._windows = netlist, layer.windows
         self._weights = [
             [
@@ -84,6 +82,11 @@ class _Layer:
             for node in nodes
         ]
         self._known: dict[tuple[object, ...], int] = {}
+
+    def forward(self, inputs: list[Input]) -> tuple[list[int], list[Input]]:
+        """Which outputs fire, and the inputs of the next layer."""
+        fired = [self.holds(inputs, Comparison(output, None, FIRES)) for output in range(self._outputs)]
+        return fired, [((1, fires), (self._off, fires ^ 1)) for fires in fired]
 
     def holds(self, inputs: list[Input], comparison: Comparison) -> int:
         place, node = divmod(comparison.output, len(self._weights))

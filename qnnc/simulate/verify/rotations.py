@@ -41,6 +41,7 @@ class Rotations:
     """Works out each distinct sum once: by a truth table if it has few operands, and else by adders in the netlist."""
 
     def __init__(self, forms: AffineForms, assumptions: list[int]) -> None:
+        """Signals that are taken to be 0 are appended to `assumptions`, for the caller to check."""
         self._forms, self._assumptions = forms, assumptions
         self._multiples: dict[Terms, _Multiple | None] = {}
         self._normal: dict[Terms, tuple[Terms, AffineForm, int]] = {}
