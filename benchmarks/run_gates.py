@@ -5,12 +5,14 @@ python benchmarks/run_gates.py [NAME ...] [--seeds N]
 
 import argparse
 import statistics
+import tempfile
 from unittest import mock
 
 from problems import labelled, task
 from timing import call, print_table
 
 import qnnc
+from qnnc.search.circuit_dump import CircuitDump
 from qnnc.search.run_gates import assemble_round
 
 HINGE = "piecewise(loss = hinge, folds = 0, epochs = 16)"
@@ -27,13 +29,13 @@ def full_sum(search, method, seed):
     """The CX gates of every circuit that `keep_circuits` would write."""
     counts = []
 
-    def keep(name, problem, schedule, caption=()):
+    def count(_, name, problem, schedule, is_step, caption):
         if schedule.iterations:
-            assembler = assemble_round(problem, name.startswith("epoch"), "balanced", None)
+            assembler = assemble_round(problem, is_step, "balanced", None)
             counts.append(assembler.search(schedule).counts.cx)
 
-    with mock.patch("qnnc.search.circuit_dump.CircuitDump", lambda *_: keep):
-        qnnc.run(search, method=method, seed=seed, keep_circuits="unused")
+    with mock.patch.object(CircuitDump, "_write", count), tempfile.TemporaryDirectory() as folder:
+        qnnc.run(search, method=method, seed=seed, keep_circuits=folder)
     return sum(counts)
 
 
