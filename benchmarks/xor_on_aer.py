@@ -1,4 +1,4 @@
-"""Runs the whole emitted XOR search on Aer, which takes about half an hour: python benchmarks/xor_on_aer.py"""
+"""Runs the whole emitted XOR search on Aer, which takes about twenty minutes: python benchmarks/xor_on_aer.py"""
 
 import time
 
