@@ -35,7 +35,7 @@ PROGRAMS = {
     "one_node": Program((13, 600, 6, 8), (1,), "weights = int[3]"),
     "binary_inputs": Program((14, 500, 16, 2), (3, 1), "weights = sign, threshold = int[2]"),
     "three_layers": Program((15, 600, 4, 6, 3), (3, 2, 2), "weights = int[2]", "binary(label)"),
-    # The planner was not profiled or tuned on the programs from here on.
+    # The planner was not profiled on the programs from here on.
     "ternary": Program((16, 450, 6, 4), (2, 1), "weights = levels(-1, 0, 1)"),
     "three_classes": Program((17, 700, 5, 8, 3), (2, 3), "weights = int[3]", "onehot(label)"),
     "rounded": Program((19, 400, 5, 100), (2, 1), "weights = int[3]", inputs="unit({}, bits = 5)"),
