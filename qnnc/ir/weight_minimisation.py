@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qnnc.ir.inequality import Inequality
+from qnnc.ir.words import digit_counts
 
 MAX_BITS = 16  # the two functions are compared on every value of the one node's bits
 _LARGEST_TOTALS = (2000, 60_000, 1_800_000)  # ranges for the sum of the weights. Each is tried if the last one fails
@@ -23,7 +24,7 @@ _NEAREST = 80  # inputs on each side of the threshold that guide the search
 _NUDGES = 10  # single changes of a weight that are tried from each starting point
 _TRIES = 12  # how many of the cheapest candidates are compared on the whole truth table
 # This is taken off the sum where the threshold holds. A minimum and a maximum then show the gap between the two sides.
-_LOWERING = 1 << 30
+_OFFSET = 1 << 30
 _BITS_AT_ONCE = 8
 _BITS = (np.arange(1 << _BITS_AT_ONCE)[:, np.newaxis] >> np.arange(_BITS_AT_ONCE) & 1).astype(np.int32)
 # By what share a set bit changes an input's softmax weight: for raising and for lowering, below and above.
@@ -58,12 +59,12 @@ def minimise_weights(form: Inequality) -> tuple[Inequality, Inequality]:
     holds = np.asarray(sums >= form.bound, bool)
     order, edge = np.argsort(sums, kind="stable"), len(holds) - int(np.count_nonzero(holds))
     nearest = _Nearest(order, edge, len(form.weights))
-    lowering = holds * np.int32(_LOWERING)
+    offsets = holds * np.int32(_OFFSET)
 
     @cache
     def checked(weights: tuple[int, ...]) -> Inequality | None:
-        trial = _sums(weights, np.int32) - lowering
-        if (bound := int(trial.min()) + _LOWERING) <= trial.max():
+        trial = _sums(weights, np.int32) - offsets
+        if (bound := int(trial.min()) + _OFFSET) <= trial.max():
             return None
         bits = tuple(bit for weight, bit in zip(weights, form.bits, strict=True) if weight)
         return Inequality(tuple(filter(None, weights)), bits, bound, 0, sum(weights))
@@ -124,7 +125,7 @@ def _steps(count: int) -> Floats:
 
 @lru_cache(1 << 10)
 def _scales(largest: int) -> Floats:
-    return np.sort(np.geomspace(largest / 32 + 1, largest, _SCALES))
+    return np.geomspace(largest / 32 + 1, largest, _SCALES)
 
 
 def _sums(weights: Sequence[int], kind: type) -> NDArray[Any]:
@@ -145,5 +146,5 @@ def _rough_costs(candidates: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDAr
     weights, bounds = candidates[:, :-1], candidates[:, -1]
     positions = np.frexp(np.maximum(bounds - 1, weights.sum(axis=1) - bounds))[1]
     moves = np.where(weights, 2 * (positions[:, np.newaxis] - np.frexp(weights & -weights)[1]) + 3, 0)
-    adders = np.bitwise_count(3 * weights ^ weights).sum(axis=1, dtype=np.int64)
+    adders = digit_counts(weights).sum(axis=1)
     return moves.sum(axis=1) + positions * (positions + 1), 4 * adders + positions

@@ -7,6 +7,9 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from qnnc.ir.builder import Builder
 from qnnc.ir.graph import Word
 from qnnc.ir.layout import WeightRegister
@@ -90,3 +93,9 @@ def is_zero(builder: Builder, register: WeightRegister) -> Lit:
 def signed_width(low: int, high: int) -> int:
     """The bits that hold every number from `low` to `high`, in two's complement."""
     return max(-low - 1, high, 0).bit_length() + 1
+
+
+def digit_counts(numbers: NDArray[np.int64]) -> NDArray[np.int64]:
+    """The non-zero digits of each number in non-adjacent form, which is its shortest signed binary form."""
+    sizes = np.abs(numbers)
+    return np.asarray(np.bitwise_count(3 * sizes ^ sizes), np.int64)

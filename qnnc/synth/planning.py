@@ -83,7 +83,7 @@ class Planner:
     def plans_within(self, objective: Objective, most_qubits: int) -> list[Plan]:
         """The cheapest plan within a few qubits. The list is empty if there is none, or if it may be too dear."""
         ancillas = self._ancillas(most_qubits)
-        candidates = [each for each in self.candidates(objective) if each.cones.least_ancillas <= ancillas]
+        candidates = [each for each in self.candidates(objective) if each.cones.ancilla_lower_bound <= ancillas]
         if self.prunes:
             return self._cheapest(candidates, ancillas)
         plans = [plan for each in candidates if each.least_ancillas <= ancillas for plan in each.plans(ancillas)]

@@ -52,10 +52,9 @@ class Candidate:
 
     def plans(self, ancillas: float | None = None) -> list[Plan]:
         """The plans at every width or, given `ancillas`, at least the cheapest plan within that many."""
-        is_narrow = ancillas is not None and is_optimal_within(self._sequence, ancillas)
-        narrow = self._narrow if is_narrow or self._needs_narrow(ancillas) else []
+        narrow = self._narrow if self._needs_narrow(ancillas) else []
         wide = []
-        if not is_narrow and self._needs_wide:
+        if self._needs_wide(ancillas):
             wide = self._wide.plans() if ancillas is None else self._wide.cheapest(ancillas)
         return [plan for plan in (*narrow, *wide) if plan.qubits >= self._inputs + self.least_ancillas]
 
@@ -69,11 +68,14 @@ class Candidate:
             return True
         if self.least_ancillas > self._narrow_limit:
             return False
+        if ancillas is None or ancillas <= self._narrow_limit:
+            return True
         # The widest plan is the cheapest of all, so where it fits there is no need for narrow allocation.
-        return ancillas is None or not self._narrow_limit < self._wide.ancillas[-1] <= ancillas
+        return not self._narrow_limit < self._wide.ancillas[-1] <= ancillas
 
-    @property
-    def _needs_wide(self) -> bool:
+    def _needs_wide(self, ancillas: float | None) -> bool:
+        if ancillas is not None and is_optimal_within(self._sequence, ancillas):
+            return False
         return not (self.strategy.rematerialised and self._narrow)
 
     @cached_property

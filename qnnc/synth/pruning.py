@@ -45,7 +45,7 @@ def unlimited_estimate(candidate: Candidate) -> float:
 
 
 def _estimates(candidate: Candidate, ancillas: NDArray[np.float64]) -> NDArray[np.float64]:
-    useful = ancillas >= max(candidate.least_ancillas, candidate.cones.least_ancillas)
+    useful = ancillas >= max(candidate.least_ancillas, candidate.cones.ancilla_lower_bound)
     strategy = candidate.strategy
     if strategy.outliers_first and strategy.is_wide:
         # The few ancillas that this saves matter only where the same strategy without it just fails to fit.

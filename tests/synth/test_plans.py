@@ -94,7 +94,8 @@ def test_a_search_within_a_few_qubits_finds_what_the_frontier_has(seed):
     planner = Planner(run_passes(lower(problem)))
     for candidate in planner.candidates("balanced"):
         assert (
-            min(plan.qubits for plan in candidate.plans()) - len(planner.graph.inputs) >= candidate.cones.least_ancillas
+            min(plan.qubits for plan in candidate.plans()) - len(planner.graph.inputs)
+            >= candidate.cones.ancilla_lower_bound
         )
     for plan in pareto(planner.all_plans("balanced"))[:8]:
         assert [found[:2] for found in planner.plans_within("balanced", plan.qubits)] in ([], [plan[:2]])

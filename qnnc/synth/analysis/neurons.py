@@ -14,8 +14,7 @@ import numpy as np
 
 from qnnc.ir.graph import Graph, Origin, Threshold, Word
 from qnnc.ir.literals import Lit, signal_of
-from qnnc.ir.words import signed_width
-from qnnc.synth.analysis.row_ordering import digit_counts
+from qnnc.ir.words import digit_counts, signed_width
 
 # These decide whether accumulators and common sub-sums are priced at all. They save time on data whose rows lie far
 # apart, where minimising each threshold's weights does better. They are heuristic; halving or doubling either of the

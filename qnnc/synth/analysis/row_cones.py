@@ -113,8 +113,8 @@ class RowCones:
         return max((len(row.nodes) for row in self.rows), default=0)
 
     @cached_property
-    def least_ancillas(self) -> int:
-        """A quick lower bound. The last row holds its first layer, beside the tables and the score of earlier rows."""
+    def ancilla_lower_bound(self) -> int:
+        """With tables, the last row holds its first layer beside their entries and the score of the earlier rows."""
         if not self.has_tables or len(self.rows) < 2:
             return 0
         first_layer = {signal for neuron in self.neurons for signal in neuron.rows}

@@ -10,6 +10,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from qnnc.ir.words import digit_counts
+
 # The distance that one adder counts for. It is heuristic: halving it costs up to 15%, and doubling it up to 3%.
 ADDER_DISTANCE = 7
 _MOST_DISCOUNT = 3  # an adder that starts at a higher bit is shorter, and counts up to this much less
@@ -18,12 +20,6 @@ _MOST_DISCOUNT = 3  # an adder that starts at a higher bit is shorter, and count
 _BLOCK = 400  # rows are ordered in blocks of at most this many, so that the time is linear in the rows
 _LONGEST_MOVED = 5  # the longest segment that Or-opt moves. Halving or doubling it moves costs by -2% to +8%
 _MOST_TRIES = 6  # halving it costs up to 5%, and doubling it gains nothing
-
-
-def digit_counts(numbers: NDArray[np.int64]) -> NDArray[np.int64]:
-    """The non-zero digits of each number in non-adjacent form, which is its shortest signed binary form."""
-    sizes = np.abs(numbers)
-    return np.asarray(np.bitwise_count(3 * sizes ^ sizes), np.int64)
 
 
 def _gap_distances(gaps: NDArray[np.int64]) -> NDArray[np.int64]:

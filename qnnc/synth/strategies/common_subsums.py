@@ -10,7 +10,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import lru_cache, partial
 from operator import sub
 from typing import NamedTuple, TypeAlias
 
@@ -207,7 +207,7 @@ class CommonSubsums:
         return Operation(sums, neuron.operands, made, neuron.origin), operations
 
     def _operations(self, shape: _Signature) -> _SharedOperations:
-        trial = cache(partial(self._trial, shape))
+        trial = lru_cache(None)(partial(self._trial, shape))  # so that the winner is not built again
 
         def adders(bases: Bases) -> float:
             """The neuron's whole cost with these bases, in full adders."""

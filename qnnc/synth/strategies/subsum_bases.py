@@ -12,7 +12,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from qnnc.synth.analysis.row_ordering import digit_counts
+from qnnc.ir.words import digit_counts
 
 # These are heuristic, and bound the time of the search. Halving `_ADDERS_PRICED` costs up to 9%, as does doubling
 # `_WIDEST_SPACING`, which spreads that budget over more grids. The opposite changes gain under 1%.

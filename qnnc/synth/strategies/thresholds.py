@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import Literal, NamedTuple, TypeAlias
 
 from qnnc.ir.inequality import Bit, Inequality
@@ -48,7 +48,7 @@ def threshold_operation(cache: CostCache, forms: Forms, last_use: bool = False, 
     Without `by_register`, the ripple-carry register is not priced.
     """
     distinct = dict.fromkeys((forms.for_phases, *forms.for_adders))
-    signals = tuple(dict.fromkeys(chain.from_iterable(form.signals for form in distinct)))
+    signals = tuple(dict.fromkeys([signal for form in distinct for signal in form.signals]))
     local = {form: form.on(signals) for form in distinct}
     for_phases, for_adders = local[forms.for_phases], tuple(local[form] for form in dict.fromkeys(forms.for_adders))
 
